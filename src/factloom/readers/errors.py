@@ -1,0 +1,15 @@
+"""The two ways in which a file gives no document."""
+
+
+class UnreadableError(ValueError):
+    """A file should hold text, but it cannot be read. The message gives the cause and the way out."""
+
+
+class NoTextError(Exception):
+    """A file is empty, or of a kind that holds no text. It is skipped, and nothing is missing."""
+
+
+def damaged(kind: str, cause: object) -> UnreadableError:
+    """Return the error for a file that breaks the rules of its format."""
+    detail = " ".join(str(cause).split()).rstrip(".")[:200]
+    return UnreadableError(f"This {kind} is damaged ({detail}). Get a good copy, or save it again.")

@@ -1,0 +1,134 @@
+"""One walk from a tree of elements to blocks, for every format that is HTML or XML underneath."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+
+from lxml import etree
+
+from factloom.readers.blocks import Block, is_mostly_numbers
+
+Element = etree._Element
+_SPACES = re.compile(r"[ \t\n\r\f\v\xa0]+")
+_SENTENCE = re.compile(r"(\S+ ){3}\S*[^\W\d]{2}\S*[.!?]|\d{4}\.$|[。！？]")
+_LINE_BREAK = "\u2028"
+
+
+class Role(Enum):
+    """What an element does to the text in it."""
+
+    INLINE = auto()
+    BLOCK = auto()
+    HEADING = auto()
+    CODE = auto()  # verbatim, with its line breaks
+    LISTING = auto()  # verbatim, as one line of words: a reference, a formula
+    ROW = auto()  # its children are cells
+    ASIDE = auto()  # a footnote or a text box, which follows the paragraph that it interrupts
+    SPACE = auto()
+    BREAK = auto()
+    HYPHEN = auto()
+    SKIP = auto()
+
+
+Roles = Callable[[Element], Role]
+_CHARACTERS = {Role.SPACE: " ", Role.BREAK: _LINE_BREAK, Role.HYPHEN: "-"}
+
+
+def tag_of(element: Element) -> str:
+    """Return an element's name without its namespace; a comment has none."""
+    tag = element.tag
+    return tag[tag.rfind("}") + 1 :] if isinstance(tag, str) else ""
+
+
+def role_table(**tags: str) -> dict[str, Role]:
+    """Return the role of each tag, from arguments such as `heading="h1 h2"`."""
+    return {"": Role.SKIP} | {
+        tag: Role[role.upper()] for role, names in tags.items() for tag in names.split()
+    }
+
+
+def blocks_of(root: Element, roles: Roles) -> list[Block]:
+    """Return the blocks under `root`, in reading order."""
+    walk = _Walk(roles)
+    walk.visit(root)
+    walk.end_block()
+    return walk.blocks
+
+
+class _Walk:
+    def __init__(self, roles: Roles) -> None:
+        self.roles = roles
+        self.blocks: list[Block] = []
+        self.pieces: list[str] = []
+        self.asides: list[Block] = []
+        self.in_heading = False
+
+    def visit(self, element: Element) -> None:
+        role = self.roles(element)
+        if role is Role.INLINE:
+            self.visit_content(element)
+        elif role in _CHARACTERS:
+            self.pieces.append(_CHARACTERS[role])
+        elif role is Role.ASIDE:
+            self.asides += (block for child in element for block in blocks_of(child, self.roles))
+        elif role is not Role.SKIP:
+            self.end_block()
+            self.visit_block(element, role)
+
+    def visit_content(self, element: Element) -> None:
+        if element.text:
+            self.pieces.append(element.text)
+        for child in element:
+            self.visit(child)
+            if child.tail:
+                self.pieces.append(child.tail)
+
+    def visit_block(self, element: Element, role: Role) -> None:
+        if role is Role.CODE:
+            lines = "".join(_with_breaks(element, self.roles))
+            self.blocks.append(Block(lines, verbatim=True))
+        elif role is Role.LISTING:
+            self.blocks.append(Block(_squeezed(" ".join(element.itertext())), verbatim=True))
+        elif role is Role.ROW:
+            self.blocks += _row([blocks_of(cell, self.roles) for cell in element])
+        else:
+            outer = self.in_heading
+            self.in_heading |= role is Role.HEADING
+            self.visit_content(element)
+            self.end_block()
+            self.in_heading = outer
+
+    def end_block(self) -> None:
+        if self.pieces:
+            lines = "\n".join(map(_squeezed, "".join(self.pieces).split(_LINE_BREAK)))
+            paragraphs = filter(None, (text.strip() for text in lines.split("\n\n")))
+            self.blocks += (Block(text, self.in_heading) for text in paragraphs)
+            self.pieces.clear()
+        self.blocks += self.asides
+        self.asides.clear()
+
+
+def _squeezed(text: str) -> str:
+    return _SPACES.sub(" ", text).strip()
+
+
+def _with_breaks(element: Element, roles: Roles) -> Iterator[str]:
+    role = roles(element)
+    if role is not Role.SKIP:
+        yield {Role.BREAK: "\n", Role.SPACE: " "}.get(role) or element.text or ""
+        for child in element:
+            yield from _with_breaks(child, roles)
+            yield child.tail or ""
+
+
+def _row(cells: list[list[Block]]) -> list[Block]:
+    """Return a row of data as one line, and a row that lays out prose as its paragraphs."""
+    blocks = [block for cell in cells for block in cell]
+    if len(cells) == 1 or any(
+        _SENTENCE.search(block.text[-200:]) or len(block.text) > 200 for block in blocks
+    ):
+        return blocks
+    line = "\t".join(_squeezed(" ".join(block.text for block in cell)) for cell in cells if cell)
+    return [Block(line, verbatim=is_mostly_numbers(line))]

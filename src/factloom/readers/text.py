@@ -1,0 +1,41 @@
+"""Plain text, and the decoding that every text format shares."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from factloom.readers.errors import UnreadableError
+from factloom.readers.options import Content
+from factloom.records import Document
+
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
+
+
+def read(content: Content) -> Document:
+    """Return the file's text."""
+    return Document(decode(content))
+
+
+def decode(content: Content, *, self_declaring: bool = False) -> str:
+    """Return a file's text, normalized. A `self_declaring` format, such as HTML, can name its encoding."""
+    import charset_normalizer
+    import webencodings
+
+    if declared := webencodings.lookup(content.charset or ""):
+        text: str = webencodings.decode(content.data, declared)[0]
+    else:
+        match = charset_normalizer.from_bytes(content.data, preemptive_behaviour=self_declaring).best()
+        text = "\0" if match is None else str(match)
+    sample = text[:20_000]
+    if len(_CONTROL.findall(sample)) * 20 > len(sample):
+        raise UnreadableError(
+            "It is not text in any known encoding: it is binary data, or damaged. "
+            "Save it as UTF-8, or give it the extension of its real format."
+        )
+    return normalized(text)
+
+
+def normalized(text: str) -> str:
+    """Return text as a document holds it: NFC, with `\\n` newlines and no byte order mark."""
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
