@@ -121,3 +121,101 @@ class Extraction(Struct, frozen=True):
 
 
 _FINDINGS = msgspec.msgpack.Decoder(list[Mention | Claim])
+
+
+class Node(Struct, frozen=True):
+    """One end of a fact: an entity, or a literal, which has no `iri`."""
+
+    iri: str | None
+    label: str
+    type: str | None
+    datatype: str | None = None
+    language: str | None = None
+
+
+class Evidence(Struct, frozen=True):
+    """Where a source states a fact: `quote` is `text[start:end]` of that source."""
+
+    source: str
+    page: int | None
+    start: int
+    end: int
+    quote: str
+    location: str | None = None
+
+
+class Fact(Struct, frozen=True):
+    """A claim after alignment, with the evidence of every document that makes it."""
+
+    id: str
+    subject: Node
+    predicate: Predicate
+    object: Node
+    confidence: float
+    inferred: bool
+    evidence: tuple[Evidence, ...]
+
+    def __str__(self) -> str:
+        return f"{self.subject.label} — {self.predicate.label} → {self.object.label}"
+
+
+class Proof(Fact, frozen=True, omit_defaults=True):
+    """A fact and, where it is inferred, the rule and the premises that it follows from."""
+
+    rule: str | None = None
+    premises: tuple[Proof, ...] = ()
+
+
+class Sighting(Struct, frozen=True):
+    """A mention of an entity, located in its source."""
+
+    source: str
+    start: int
+    end: int
+    text: str
+
+
+class Alias(Struct, frozen=True):
+    """One of an entity's names, and the reason that it belongs to that entity."""
+
+    label: str
+    reason: str
+
+
+class Entity(Struct, frozen=True):
+    """A thing that the sources speak of. Dates and numbers have no `iri`."""
+
+    iri: str | None
+    label: str
+    type: str | None
+    names: tuple[Alias, ...]
+    mentions: tuple[Sighting, ...]
+
+
+class Conflict(Struct, frozen=True):
+    """Facts that cannot all be true. `preferred` is the id of the side that the policy favours."""
+
+    subject: Node
+    predicate: Predicate
+    facts: tuple[Fact, ...]
+    preferred: str | None
+    reason: str
+
+
+class Change(Struct, frozen=True):
+    """A fact that one version has and another lacks."""
+
+    change: Literal["added", "removed"]
+    fact: Fact
+
+
+class Version(Struct, frozen=True):
+    """A published state of the graph: its size, and the facts added and removed since the one before."""
+
+    id: int
+    time: str
+    sources: int
+    entities: int
+    facts: int
+    added: int
+    removed: int

@@ -1,0 +1,64 @@
+"""Open `knowledge.db`: create it, check its format, and show a connection one version of it."""
+
+from __future__ import annotations
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from factloom.knowledge.errors import KnowledgeError, NotFoundError
+
+FILE_NAME = "knowledge.db"
+FORMAT = 1
+BUSY_SECONDS = 30
+
+
+def connect(workspace: Path) -> sqlite3.Connection:
+    """Open a workspace's graph, in autocommit mode."""
+    path = workspace / FILE_NAME
+    if not path.is_file():
+        raise NotFoundError(f"There is no graph in {workspace}. Make one with `factloom build SOURCE`.")
+    try:
+        db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        (found,) = db.execute("PRAGMA user_version").fetchone()
+    except sqlite3.DatabaseError as error:
+        raise KnowledgeError(f"{path} cannot be opened: {error}. Restore it, or move it and build.") from error
+    if found != FORMAT:
+        db.close()
+        cure = "Upgrade factloom to open it." if found > FORMAT else "Move it away and build again."
+        raise KnowledgeError(f"{path} is in format {found}, and this factloom reads format {FORMAT}. {cure}")
+    db.execute("PRAGMA trusted_schema = OFF")
+    return db
+
+
+def create(workspace: Path) -> None:
+    """Make an empty graph. It appears whole or not at all."""
+    unfinished = workspace / f"{FILE_NAME}.new"
+    unfinished.unlink(missing_ok=True)
+    unfinished.touch(0o600)
+    scripts = [script.read_text("utf-8") for script in sorted(Path(__file__).with_name("schema").glob("*.sql"))]
+    with closing(sqlite3.connect(unfinished, isolation_level=None)) as db:
+        db.executescript("PRAGMA journal_mode = MEMORY; BEGIN;" + "\n".join(scripts))
+        for table in histories(db):
+            db.execute(f"CREATE INDEX {table}_since ON {table}_history (since)")
+            db.execute(f"CREATE INDEX {table}_until ON {table}_history (until) WHERE until IS NOT NULL")
+        db.executescript(f"PRAGMA user_version = {FORMAT}; PRAGMA journal_mode = WAL")
+    unfinished.replace(workspace / FILE_NAME)
+
+
+def histories(db: sqlite3.Connection) -> list[str]:
+    """Name the tables whose rows hold for an interval of versions, without their suffix."""
+    tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB '*_history'")
+    return [name.removesuffix("_history") for (name,) in tables if name.isidentifier()]
+
+
+def show_only(db: sqlite3.Connection, condition: str) -> None:
+    """Give the connection a view of each history, with the rows that meet the condition."""
+    for table in histories(db):
+        db.execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM {table}_history WHERE {condition}")
+
+
+def latest_version(db: sqlite3.Connection) -> int:
+    """Return the number of the last published version, or 0."""
+    (number,) = db.execute("SELECT coalesce(max(id), 0) FROM version").fetchone()
+    return int(number)

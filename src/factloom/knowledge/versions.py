@@ -1,0 +1,82 @@
+"""Publish a draft as a numbered version, and compare versions."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+
+from factloom.knowledge import facts, terms
+from factloom.knowledge.draft import Draft
+from factloom.knowledge.snapshot import Snapshot
+from factloom.records import Change, Version
+
+EMPTY = Version(0, "", 0, 0, 0, 0, 0)
+"""What there is before the first version."""
+
+
+def publish(draft: Draft) -> Version:
+    """Make the draft the latest version if it changes anything, and return the latest version."""
+    last = current(draft)
+    if not draft.has_changes():
+        return last
+    draft.db.create_function("fact_number", 5, terms.fact_number, deterministic=True)
+    draft.db.execute("PRAGMA synchronous = FULL")  # a version that was announced survives a power cut
+    with draft.transaction():
+        draft.db.execute(
+            """INSERT OR IGNORE INTO fact_id
+               SELECT fact_number(ts.value, tp.value, tob.value, tob.datatype, tob.language), s, p, o
+               FROM fact CROSS JOIN term ts ON ts.id = s CROSS JOIN term tp ON tp.id = p
+               CROSS JOIN term tob ON tob.id = o WHERE since = ? ORDER BY 1""",
+            (draft.version,),
+        )
+        draft.db.execute(
+            "INSERT INTO version VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (draft.version, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), *tally(draft, last)),
+        )
+    return current(draft)
+
+
+def tally(snapshot: Snapshot, last: Version) -> tuple[int, ...]:
+    """Count the version after `last` from its changes: sources, entities, facts, added and removed."""
+    number = last.id + 1
+
+    def growth(table: str, condition: str = "TRUE") -> int:
+        count = f"SELECT count(*) FROM {table}_history WHERE {condition} AND"
+        return int(snapshot.value(f"SELECT ({count} since = ?1) - ({count} until = ?1)", number))
+
+    removed = snapshot.value(f"SELECT count(*) FROM ({_only_in(last.id, number)})")
+    grown = growth("fact")
+    sizes = last.sources + growth("source"), last.entities + growth("entity", "listed"), last.facts + grown
+    return *sizes, grown + removed, removed
+
+
+def current(snapshot: Snapshot) -> Version:
+    """Return the last version published up to a snapshot."""
+    row = snapshot.db.execute(
+        "SELECT * FROM version WHERE id <= ? ORDER BY id DESC LIMIT 1", (snapshot.version,)
+    ).fetchone()
+    return Version(*row) if row else EMPTY
+
+
+def history(snapshot: Snapshot) -> list[Version]:
+    """Return the versions up to a snapshot, oldest first."""
+    return [Version(*row) for row in snapshot.db.execute("SELECT * FROM version WHERE id <= ?", (snapshot.version,))]
+
+
+def diff(base: Snapshot, target: Snapshot) -> Iterator[Change]:
+    """Yield the facts that only `base` has, then those that only `target` has."""
+    for fact in facts.load(base, base.db.execute(facts.in_order(_only_in(base.version, target.version)))):
+        yield Change("removed", fact)
+    for fact in facts.load(target, target.db.execute(facts.in_order(_only_in(target.version, base.version)))):
+        yield Change("added", fact)
+
+
+def _only_in(version: int, other: int) -> str:
+    """Write a query for the triples of one version that another lacks. It reads only the changes between."""
+    if version > other:
+        changed = f"since > {other} AND since <= {version} AND (until IS NULL OR +until > {version})"
+    else:
+        changed = f"until > {version} AND until <= {other} AND +since <= {version}"
+    return f"""SELECT s, p, o FROM fact_history AS mine WHERE {changed} AND NOT EXISTS (
+                   SELECT 1 FROM fact_history WHERE s = mine.s AND p = mine.p AND o = mine.o
+                   AND +since <= {other} AND (+until IS NULL OR +until > {other}))"""
