@@ -1,0 +1,1 @@
+"""Extractors: each turns a document into the mentions and claims that it holds."""
