@@ -15,7 +15,10 @@ _REFERENCES = re.compile(
     r"(?i)[\dIVX. ]*(references?( cited)?|bibliography|(works|literature) cited|literatur(verzeichnis)?"
     r"|références|referencias|bibliographie|参考文献|參考文獻):?"
 )
-_CITATION = re.compile(r"\b(1[5-9]|20)\d\d[a-z]?\b|https?:|doi\b|\bpp?\. ?\d|et al\.|^\[\d+\]")
+_CITATION = re.compile(
+    r"\(\d{4}[a-z]?[,)]|[.,] \d{4}[a-z]?[.,;]|https?:|\bdoi\b|\bpp\. ?\d|et al\.|^\[\d+\]|, [A-Z]\."
+)
+_FIGURE = re.compile(r"(?<!\S)[\d!-/:-@–—−€£¥±×]+(?!\S)")
 _LONGEST_HEADING = 120
 
 
@@ -74,6 +77,5 @@ def _in_sections(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def is_mostly_numbers(text: str) -> bool:
     """Tell whether text is figures, such as a row of a financial table, and not words."""
-    words = text.split()
-    figures = sum(not any(map(str.isalpha, word)) for word in words)
-    return figures * 2 >= len(words) and sum(map(str.isalpha, text)) < 0.7 * len(text)
+    figures = len(_FIGURE.findall(text))
+    return figures > 1 and 2 * figures > len(text.split())

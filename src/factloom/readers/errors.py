@@ -13,3 +13,11 @@ def damaged(kind: str, cause: object) -> UnreadableError:
     """Return the error for a file that breaks the rules of its format."""
     detail = " ".join(str(cause).split()).rstrip(".")[:200]
     return UnreadableError(f"This {kind} is damaged ({detail}). Get a good copy, or save it again.")
+
+
+def locked(passwords: tuple[str, ...]) -> UnreadableError:
+    """Return the error for an encrypted file that none of the user's passwords opens."""
+    cause = "no password that was given opens it" if passwords else "needs a password"
+    return UnreadableError(
+        f"It is encrypted and {cause}. Set `passwords:` in factloom.yaml, or leave it out with --exclude."
+    )

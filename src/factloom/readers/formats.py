@@ -17,6 +17,7 @@ _EXTENSIONS = _by_word(
         "markdown": ".md .markdown .mdown .mdx .qmd .rmd",
         "html": ".html .htm .xhtml .shtml",
         "pdf": ".pdf",
+        "image": ".png .jpg .jpeg .jpe .jfif .tif .tiff .bmp .gif .webp",
         "xml": ".xml .jats .nxml .tei .dita .dbk",
     }
 )

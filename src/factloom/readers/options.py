@@ -35,13 +35,14 @@ class ReadOptions(Struct, frozen=True, kw_only=True):
     """How to read. It holds the readers registered before it was made, and so carries them to workers."""
 
     passwords: tuple[str, ...] = ()
+    ocr: bool = True
     max_bytes: int = 1024 * MIB
     readers: tuple[tuple[str, Reader], ...] = field(
         default_factory=lambda: tuple(sorted(_registered.items()))
     )
 
     def __repr__(self) -> str:
-        return f"ReadOptions({len(self.passwords)} passwords, max_bytes={self.max_bytes})"
+        return f"ReadOptions({len(self.passwords)} passwords, ocr={self.ocr}, max_bytes={self.max_bytes})"
 
     def reader_for(self, name: str) -> Reader | None:
         """Return the user's reader with the longest extension that `name` ends in."""
