@@ -1,0 +1,147 @@
+"""Find the mentions and claims of English prose."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote as escape
+
+import msgspec
+import numpy as np
+
+from factloom.extract.local.graphs import Floats, Graph, decode
+from factloom.extract.local.labels import LABELS, PHRASE, PHRASE_NAMESPACE, RELATIONS, SAME, TERM, UNSTATED
+from factloom.extract.local.names import Key, Names
+from factloom.extract.local.pairs import Tagged, lay_out
+from factloom.extract.local.quotes import quote
+from factloom.extract.local.windows import Vocabulary, Window
+from factloom.extract.sentences import Span
+from factloom.records import VALUE_TYPES, Claim, Document, Mention, Predicate
+
+FLOOR = 0.25
+"""Claims with less confidence than this are not worth keeping."""
+
+_MAX_MENTIONS = 64
+_PHRASE, _SAME, _UNSTATED = (LABELS.index(label) for label in (PHRASE, SAME, UNSTATED))
+_PREDICATES = list(RELATIONS.values())
+
+
+class Calibration(msgspec.Struct):
+    """Turns the relater's scores into chances. There is a shift for each sentence gap."""
+
+    scale: float
+    shifts: list[float]
+
+
+class _Link(NamedTuple):
+    subject: Key
+    predicate: Predicate
+    object: Key
+    span: Span
+    confidence: float
+
+
+class _Reading(NamedTuple):
+    window: Window
+    states: Floats
+    attention: Floats
+
+
+class English:
+    """The English model of a model folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.vocabulary = Vocabulary(folder / "vocab.txt")
+        self.calibration = msgspec.json.decode((folder / "calibration.json").read_bytes(), type=Calibration)
+        self._encoder, self._relater, self._phraser = (
+            Graph(folder / f"{name}.onnx") for name in ("encoder", "relater", "phraser")
+        )
+
+    def extract(self, document: Document) -> Iterator[Mention | Claim]:
+        """Yield the mentions, and then the claims."""
+        names = Names()
+        mentions: list[tuple[Key, Span]] = []
+        links: list[_Link] = []
+        for window in self.vocabulary.windows(document):
+            reading, tagged = self._read(window)
+            keys = names.add([(window.wording(one.first, one.last), one.type) for one in tagged])
+            found = list(zip(keys, tagged, strict=True))
+            mentions += [(key, window.span(one.first, one.last)) for key, one in found]
+            # The relater's work grows with the cube of the entities, so a list of names goes in parts.
+            for start in range(0, len(found), _MAX_MENTIONS):
+                links += self._relate(reading, found[start : start + _MAX_MENTIONS], names)
+        return _findings(mentions, links, names)
+
+    def _read(self, window: Window) -> tuple[_Reading, list[Tagged]]:
+        tags, states, attention = self._encoder(ids=window.ids, shapes=window.shapes, firsts=window.firsts)
+        tagged = decode(tags, np.diff(window.sentence_of, prepend=-1) > 0)
+        return _Reading(window, states, attention), list(tagged)
+
+    def _relate(self, reading: _Reading, found: list[tuple[Key, Tagged]], names: Names) -> Iterator[_Link]:
+        groups: dict[Key, list[Tagged]] = defaultdict(list)
+        for key, mention in found:
+            groups[key].append(mention)
+        if len(groups) < 2:
+            return
+        keys, mentions = list(groups), [mention for group in groups.values() for mention in group]
+        layout = lay_out(reading.window, list(groups.values()))
+        [scores] = self._relater(states=reading.states, attention=reading.attention, **layout.inputs())
+        for a, b in np.argwhere(np.triu(scores[..., _SAME] + scores[..., _SAME].T > 2, 1)):
+            if names.type_of(keys[a]) == names.type_of(keys[b]) not in VALUE_TYPES:
+                names.join(keys[a], keys[b])
+        chances = self._chances(scores, layout.gaps)
+        for a, b, label in np.argwhere(chances >= FLOOR):
+            ends = mentions[layout.nearest[a, b]], mentions[layout.nearest[b, a]]
+            predicate = self._phrase(reading, *ends) if label == _PHRASE else _PREDICATES[label]
+            if predicate and ends[0].type not in VALUE_TYPES:
+                confidence = round(float(chances[a, b, label]), 3)
+                yield _Link(keys[a], predicate, keys[b], quote(reading.window, *ends), confidence)
+
+    def _chances(self, scores: Floats, gaps: np.ndarray) -> Floats:
+        """Return the chance of each relation, and last of a phrase, being stated for each pair."""
+        shifts = np.array(self.calibration.shifts, np.float32)[gaps, None]
+        chances = _sigmoid(scores[..., : _PHRASE + 1] * self.calibration.scale + shifts)
+        known = chances[..., :_PHRASE].max(-1)
+        chances[..., _PHRASE] *= np.maximum(known, known.T) < 0.5
+        unstated = scores[..., _UNSTATED]
+        return chances * _sigmoid(-(unstated + unstated.T) / 2)[..., None]
+
+    def _phrase(self, reading: _Reading, subject: Tagged, object_: Tagged) -> Predicate | None:
+        """Return the words that link two mentions, from the sentence of the later one."""
+        window = reading.window
+        firsts, lasts = np.array([subject[:2], object_[:2]], np.int64).T.copy()
+        [scores] = self._phraser(states=reading.states, firsts=firsts, lasts=lasts)
+        sentence = window.sentence_words(window.sentence_of[firsts.max()])
+        spans = (
+            (first, last)
+            for first in sentence
+            for last in range(first, min(first + 6, sentence.stop))
+            if all(last < end.first or first > end.last for end in (subject, object_))
+        )
+        best = max(spans, key=lambda span: scores[span[0], 0] + scores[span[1], 1], default=None)
+        label = window.wording(*best).lower() if best else ""
+        if not label[:1].isalpha():
+            return None
+        return Predicate(PHRASE_NAMESPACE + escape(label.replace(" ", "_"), safe=""), label)
+
+
+def _sigmoid(scores: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(scores / 2), np.float32)
+
+
+def _findings(
+    mentions: list[tuple[Key, Span]], links: list[_Link], names: Names
+) -> Iterator[Mention | Claim]:
+    named = names.settle()
+    claims: dict[tuple[object, ...], Claim] = {}
+    for subject, predicate, object_, span, confidence in sorted(links, key=lambda link: link.confidence):
+        if named[subject] != named[object_]:
+            statement = named[subject], predicate, named[object_], *span
+            claims[statement] = Claim(*statement, confidence)
+    related = {name for claim in claims.values() for name in (claim.subject, claim.object)}
+    for key, span in mentions:
+        if names.type_of(key) != TERM or named[key] in related:
+            yield Mention(named[key], *span)
+    yield from sorted(claims.values(), key=lambda claim: (claim.start, -claim.confidence))

@@ -1,0 +1,133 @@
+"""Decide which of a document's mentions are one entity, and what to call it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON, TERM
+from factloom.records import VALUE_TYPES, Name
+
+Key = tuple[str, ...]
+"""A name's words, without case or punctuation."""
+
+_WORD = re.compile(r"[^\W_]+[+#]*|[$€£¥%]")
+_DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)")
+_TITLES = {"the", "mr", "dr", "prof", "sir", "president", "senator", "general"}
+_GENERATIONS = {"jr", "sr", "ii", "iii", "iv"}
+_LEGAL_FORMS = {"inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "llc", "plc"}
+_LEGAL_FORMS |= {"gmbh", "ag", "sa", "nv", "ab", "llp"}
+_MINOR_WORDS = {"of", "and", "for", "the", "on", "in", "de", "s"}
+_MAX_RIVALS = 16
+
+
+def key_of(wording: str, kind: str) -> Key:
+    """Return what is left of a name once the ways of writing it are taken away."""
+    if kind in VALUE_TYPES:
+        return (wording.casefold(),)
+    words = _WORD.findall(_DOTTED.sub("", wording).casefold()) or [wording]
+    while len(words) > 1 and words[0] in (_TITLES if kind == PERSON else {"the"}):
+        del words[0]
+    if len(words) > 1 and wording.endswith(("'s", "’s")):
+        del words[-1]
+    return tuple(words)
+
+
+class Names:
+    """The names of one document, gathered window by window. An entity is known by one of its keys."""
+
+    def __init__(self) -> None:
+        self._wordings: dict[Key, Counter[str]] = defaultdict(Counter)
+        self._types: dict[Key, Counter[str]] = defaultdict(Counter)
+        self._joined: dict[Key, Key] = {}
+        # For each short form and type, the fuller names that it could stand for, the latest last.
+        self._fuller: dict[tuple[Key, str], dict[Key, None]] = defaultdict(dict)
+        self._protagonist: Key | None = None
+
+    def add(self, mentions: Sequence[tuple[str, str]]) -> list[Key]:
+        """Take a window's mentions, as wording and type, and return the entity of each."""
+        keys = [key_of(*mention) for mention in mentions]
+        for key, (wording, kind) in zip(keys, mentions, strict=True):
+            self._wordings[key][wording] += 1
+            self._types[key][kind] += 1
+        for key in reversed(keys):
+            self._offer(key, again=False)
+        entities = []
+        for key in keys:
+            self._offer(key, again=True)
+            entities.append(self.entity(self._expand(self._expand(key))))
+            if self._protagonist is None and len(key) > 1 and self.type_of(key) == PERSON:
+                self._protagonist = entities[-1]
+        return entities
+
+    def type_of(self, key: Key) -> str:
+        """Return the type that a name has been given most often."""
+        return self._types[key].most_common(1)[0][0]
+
+    def entity(self, key: Key) -> Key:
+        """Return the key that stands for all those joined to this one."""
+        while key in self._joined:
+            key = self._joined[key]
+        return key
+
+    def join(self, one: Key, other: Key) -> None:
+        """Record that two names are one entity."""
+        shorter, fuller = sorted([self.entity(one), self.entity(other)], key=_fullness)
+        if shorter != fuller:
+            self._joined[shorter] = fuller
+
+    def settle(self) -> dict[Key, Name]:
+        """Return the name of every key, now that the whole document has been seen."""
+        for key in list(self._wordings):
+            if len(candidates := self._candidates(key)) == 1:
+                self.join(key, candidates[0])
+        return {key: self._name(self.entity(key)) for key in self._wordings}
+
+    def _name(self, key: Key) -> Name:
+        wordings = self._wordings[key]
+        kind = self.type_of(key)
+        label = max(wordings, key=lambda wording: (not wording.isupper(), wordings[wording]))
+        return Name(label, OTHER if kind == TERM else kind)
+
+    def _offer(self, key: Key, again: bool) -> None:
+        kind = self.type_of(key)
+        for short in _short_forms(key, kind):
+            fuller = self._fuller[short, kind]
+            if again:
+                fuller.pop(key, None)
+            fuller[key] = None
+            if len(fuller) > _MAX_RIVALS:
+                del fuller[next(other for other in fuller if other != self._protagonist)]
+
+    def _candidates(self, key: Key) -> list[Key]:
+        fuller = self._fuller.get((key, self.type_of(key)), {})
+        return list(dict.fromkeys(map(self.entity, reversed(fuller))))
+
+    def _expand(self, key: Key) -> Key:
+        """A short form stands for the person whom the document opens with, or else the latest that fits."""
+        candidates = self._candidates(key)
+        if self._protagonist and self.entity(self._protagonist) in candidates:
+            return self._protagonist
+        return candidates[0] if candidates else key
+
+
+def _fullness(key: Key) -> tuple[int, int, Key]:
+    return len(key), len("".join(key)), key
+
+
+def _short_forms(key: Key, kind: str) -> Iterator[Key]:
+    if len(key) < 2:
+        return
+    if kind == PERSON:
+        if key[-1] in _GENERATIONS:
+            yield from [key[-2:-1]] if key[-1] in ("jr", "sr") else []
+        elif "of" not in key and "the" not in key:
+            yield from (key[:1], key[-1:])
+            yield from [(key[0], key[-1]), key[-2:]] if len(key) > 2 else []
+    elif kind == ORGANIZATION and key[-1] in _LEGAL_FORMS:
+        yield key[:-1]
+        yield from _short_forms(key[:-1], kind)
+    if kind in (ORGANIZATION, LOCATION, OTHER, TERM):
+        initials = "".join(word[0] for word in key if word not in _MINOR_WORDS)
+        yield from [(initials,)] if len(initials) > 2 or initials in ("us", "uk", "un", "eu") else []
