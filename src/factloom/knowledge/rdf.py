@@ -1,0 +1,67 @@
+"""Terms to and from RDF's syntaxes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from json.encoder import encode_basestring
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from factloom.knowledge.terms import XSD, Term
+
+if TYPE_CHECKING:
+    import pyoxigraph
+
+Statement = tuple[Term, Term, Term]
+
+_STRING = XSD + "string"
+_NOT_IN_IRIS = re.compile(r'[\x00-\x20<>"{}|^`\\]')
+
+
+def parse(turtle: str) -> Iterator[Statement]:
+    """Yield the statements of Turtle or N-Triples. Blank nodes are numbered as they come."""
+    from pyoxigraph import RdfFormat, parse
+
+    return _statements(parse(turtle, RdfFormat.TURTLE))
+
+
+def parse_document(text: str) -> Iterator[Statement]:
+    """Yield the statements in the text of an RDF document, whatever the syntax of its file was."""
+    from pyoxigraph import RdfFormat, parse
+
+    return _statements(parse(text, RdfFormat.N_QUADS))
+
+
+def _statements(quads: pyoxigraph.QuadParser) -> Iterator[Statement]:
+    numbers: dict[str, int] = {}
+
+    def settled(term: Term) -> Term:
+        is_blank = not term.datatype and term.value.startswith("_:")
+        return Term(f"_:b{numbers.setdefault(term.value, len(numbers) + 1)}") if is_blank else term
+
+    for quad in quads:
+        yield settled(term_of(quad.subject)), term_of(quad.predicate), settled(term_of(quad.object))
+
+
+def term_of(node: object) -> Term:
+    """Return the term for one of pyoxigraph's."""
+    from pyoxigraph import Literal, NamedNode
+
+    if isinstance(node, Literal):
+        return Term(node.value, node.datatype.value, node.language or "")
+    return Term(node.value if isinstance(node, NamedNode) else str(node))
+
+
+def written(value: str, datatype: str = "", language: str = "") -> str:
+    """Write a term as N-Triples does."""
+    if not datatype:
+        return value if value.startswith("_:") else _iri(value)
+    text = encode_basestring(value)  # every escape of JSON's is one of N-Triples' too
+    if language:
+        return f"{text}@{language}"
+    return text if datatype == _STRING else f"{text}^^{_iri(datatype)}"
+
+
+def _iri(iri: str) -> str:
+    return f"<{_NOT_IN_IRIS.sub(lambda match: quote(match[0]), iri) if _NOT_IN_IRIS.search(iri) else iri}>"
