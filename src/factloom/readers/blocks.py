@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from factloom.records import Document, Place
 
@@ -19,6 +20,9 @@ _CITATION = re.compile(
     r"\(\d{4}[a-z]?[,)]|[.,] \d{4}[a-z]?[.,;]|https?:|\bdoi\b|\bpp\. ?\d|et al\.|^\[\d+\]|, [A-Z]\."
 )
 _FIGURE = re.compile(r"(?<!\S)[\d!-/:-@–—−€£¥±×]+(?!\S)")
+_SENTENCE = re.compile(
+    r" [a-z]+\s(?:\S{1,40}\s){1,12}\S{1,40}(?<!Inc|Ltd)[.!?](?!\w)|[。！？]|(?:\s[^\W\dA-Z]+,?){12}"
+)
 _LONGEST_HEADING = 120
 
 
@@ -73,6 +77,16 @@ def _in_sections(blocks: Iterable[Block]) -> Iterator[Block]:
         if block.location is None and block.page is None:
             block.location = heading
         yield block
+
+
+def located(blocks: Iterable[Block], location: str) -> Iterator[Block]:
+    """Yield the blocks, each placed at `location`."""
+    return (replace(block, location=location) for block in blocks)
+
+
+def has_sentence(text: str) -> bool:
+    """Tell running text from a name, a label or a value."""
+    return _SENTENCE.search(text[:2000]) is not None
 
 
 def is_mostly_numbers(text: str) -> bool:

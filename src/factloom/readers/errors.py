@@ -21,3 +21,10 @@ def locked(passwords: tuple[str, ...]) -> UnreadableError:
     return UnreadableError(
         f"It is encrypted and {cause}. Set `passwords:` in factloom.yaml, or leave it out with --exclude."
     )
+
+
+def encrypted() -> UnreadableError:
+    """Return the error for an encrypted file of a format whose encryption factloom does not undo."""
+    return UnreadableError(
+        "It is encrypted, and only a PDF can be opened with a password. Save a copy without the protection."
+    )

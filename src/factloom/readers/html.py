@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import cast
 
 import lxml.html
 from lxml import etree
@@ -26,6 +27,8 @@ _HTML = role_table(
 _ARTICLE = role_table(block="body div item list p quote cell table", heading="head", row="row") | {
     "lb": Role.BREAK
 }
+# To an HTML parser, XHTML's <title/> never ends, and holds the rest of the page.
+_EMPTY_RAW_ELEMENT = re.compile(r"<(?:title|script|style|textarea|iframe)\b[^<>]{0,500}/>")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _FOOTNOTE_MARK = re.compile(r"\[[\w ?]{1,25}\]")
 _SITE_FURNITURE = etree.XPath("boolean(//nav | //aside | //footer | //form | //*[@role='navigation'])")
@@ -46,6 +49,7 @@ def html_blocks(markup: str) -> list[Block]:
 def parse(markup: str) -> Element:
     """Return the tree of a page, less its footnote marks, which would stick to the words before them."""
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    markup = _EMPTY_RAW_ELEMENT.sub("", markup)
     page = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     for error in parser.error_log.filter_from_fatals():
         raise damaged("HTML", error.message)
@@ -72,7 +76,9 @@ def _is_from_a_site(page: Element) -> bool:
 def _article(page: Element) -> list[Block]:
     import trafilatura
 
-    found = trafilatura.bare_extraction(page, fast=True, include_comments=False, output_format="xml")
+    found = trafilatura.bare_extraction(
+        cast("lxml.html.HtmlElement", page), fast=True, include_comments=False, output_format="xml"
+    )
     return [] if found is None or isinstance(found, dict) else blocks_of(found.body, _article_role)
 
 

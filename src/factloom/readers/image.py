@@ -34,7 +34,7 @@ def read(content: Content) -> Document:
 
 def _frames(data: bytes) -> Iterator[Pixels]:
     import numpy as np
-    from PIL import Image, ImageOps, ImageSequence
+    from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
     too_large = UnreadableError(
         f"It has over {_MOST_PIXELS:,} pixels, the limit for a picture. Scale it down."
@@ -57,7 +57,7 @@ def _frames(data: bytes) -> Iterator[Pixels]:
             yield np.asarray(picture)
     except Image.DecompressionBombError:
         raise too_large from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise damaged("picture", "it is in none of the formats " + ", ".join(_FORMATS)) from None
     except (OSError, SyntaxError) as error:
         raise damaged("picture", error) from None

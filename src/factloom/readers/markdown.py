@@ -21,4 +21,9 @@ def read(content: Content) -> Document:
     text, blocks = decode(content), []
     if front := _FRONT_MATTER.match(text):
         text, blocks = text[front.end() :], [Block(front[2], verbatim=True)]
-    return assemble(blocks + html_blocks(_RENDERER.render(text)))
+    return assemble(blocks + markdown_blocks(text))
+
+
+def markdown_blocks(text: str) -> list[Block]:
+    """Return the blocks of a text in Markdown."""
+    return html_blocks(_RENDERER.render(text))

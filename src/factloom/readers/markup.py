@@ -8,11 +8,10 @@ from enum import Enum, auto
 
 from lxml import etree
 
-from factloom.readers.blocks import Block, is_mostly_numbers
+from factloom.readers.blocks import Block, has_sentence, is_mostly_numbers
 
 Element = etree._Element
 _SPACES = re.compile(r"[ \t\n\r\f\v\xa0]+")
-_SENTENCE = re.compile(r"(\S+ ){3}\S*[^\W\d]{2}\S*[.!?]|\d{4}\.$|[。！？]")
 _LINE_BREAK = "\u2028"
 
 
@@ -126,9 +125,7 @@ def _with_breaks(element: Element, roles: Roles) -> Iterator[str]:
 def _row(cells: list[list[Block]]) -> list[Block]:
     """Return a row of data as one line, and a row that lays out prose as its paragraphs."""
     blocks = [block for cell in cells for block in cell]
-    if len(cells) == 1 or any(
-        _SENTENCE.search(block.text[-200:]) or len(block.text) > 200 for block in blocks
-    ):
+    if len(cells) == 1 or any(has_sentence(block.text) or len(block.text) > 200 for block in blocks):
         return blocks
     line = "\t".join(_squeezed(" ".join(block.text for block in cell)) for cell in cells if cell)
     return [Block(line, verbatim=is_mostly_numbers(line))]

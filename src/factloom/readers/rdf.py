@@ -68,7 +68,7 @@ def _decoded(content: Content, syntax: RdfFormat) -> str:
     except UnicodeDecodeError as error:
         line = content.data.count(b"\n", 0, error.start) + 1
         raise UnreadableError(
-            f"Line {line} is not UTF-8, as {syntax.name} must be. Save it as UTF-8."
+            f"Line {line} is not UTF-8 text, as RDF must be. Save it as UTF-8, or get a good copy."
         ) from None
     if syntax == RdfFormat.JSON_LD:
         return _SCHEMA_ORG.sub(lambda match: match[1] + _SCHEMA_ORG_CONTEXT, text)

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from factloom.readers import text
 from factloom.readers.errors import NoTextError, UnreadableError
-from factloom.readers.formats import extension_of, format_of, skip_reason
+from factloom.readers.formats import WAYS_OUT, extension_of, format_of, skip_reason
 from factloom.readers.options import MIB, Content, ReadOptions
 from factloom.records import Document
 
@@ -42,6 +42,10 @@ def _read_built_in(data: bytes, name: str, options: ReadOptions, header: str | N
     if module := format_of(data, content.extension, media_type):
         document: Document = import_module(f"factloom.readers.{module}").read(content)
         return document
+    if way_out := WAYS_OUT.get(content.extension):
+        raise UnreadableError(
+            f"There is no reader for {content.extension} files. {way_out}, or register a reader."
+        )
     if reason := skip_reason(name, options):
         raise NoTextError(reason)
     try:

@@ -39,3 +39,10 @@ def decode(content: Content, *, self_declaring: bool = False) -> str:
 def normalized(text: str) -> str:
     """Return text as a document holds it: NFC, with `\\n` newlines and no byte order mark."""
     return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def unfenced(text: str) -> str:
+    """Return data without the Markdown code fence that it was copied with."""
+    if not text.startswith("```") or not text[-20:].rstrip().endswith("\n```"):
+        return text
+    return text[text.index("\n") + 1 : text.rindex("```")]
