@@ -27,13 +27,15 @@ class Place(Struct, frozen=True, array_like=True):
 class Table(Struct, frozen=True, array_like=True):
     """A stretch of a document's text that is a table: a line per row, with tabs between cells.
 
-    The first line is the header. `rows` gives each line's row number in the source.
+    The first line is the header. `rows` gives each line's row number in the source. `decimal` is the mark to
+    assume in a number such as 1.234, or None where the format leaves it open.
     """
 
     start: int
     end: int
     name: str | None = None
     rows: tuple[int, ...] = ()
+    decimal: Literal[".", ","] | None = "."
 
 
 class Document(Struct, frozen=True):

@@ -22,7 +22,9 @@ def connect(workspace: Path) -> sqlite3.Connection:
         db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         (found,) = db.execute("PRAGMA user_version").fetchone()
     except sqlite3.DatabaseError as error:
-        raise KnowledgeError(f"{path} cannot be opened: {error}. Restore it, or move it and build.") from error
+        raise KnowledgeError(
+            f"{path} cannot be opened: {error}. Restore it, or move it and build."
+        ) from error
     if found != FORMAT:
         db.close()
         cure = "Upgrade factloom to open it." if found > FORMAT else "Move it away and build again."
@@ -36,14 +38,22 @@ def create(workspace: Path) -> None:
     unfinished = workspace / f"{FILE_NAME}.new"
     unfinished.unlink(missing_ok=True)
     unfinished.touch(0o600)
-    scripts = [script.read_text("utf-8") for script in sorted(Path(__file__).with_name("schema").glob("*.sql"))]
+    scripts = [
+        script.read_text("utf-8") for script in sorted(Path(__file__).with_name("schema").glob("*.sql"))
+    ]
     with closing(sqlite3.connect(unfinished, isolation_level=None)) as db:
         db.executescript("PRAGMA journal_mode = MEMORY; BEGIN;" + "\n".join(scripts))
         for table in histories(db):
             db.execute(f"CREATE INDEX {table}_since ON {table}_history (since)")
             db.execute(f"CREATE INDEX {table}_until ON {table}_history (until) WHERE until IS NOT NULL")
+        renew_identity(db)
         db.executescript(f"PRAGMA user_version = {FORMAT}; PRAGMA journal_mode = WAL")
     unfinished.replace(workspace / FILE_NAME)
+
+
+def renew_identity(db: sqlite3.Connection) -> None:
+    """Mark the graph as a new one, so that nothing which was derived from an earlier one is trusted."""
+    db.execute("INSERT OR REPLACE INTO state VALUES ('identity', json_quote(hex(randomblob(16))))")
 
 
 def histories(db: sqlite3.Connection) -> list[str]:

@@ -17,6 +17,9 @@ from factloom.knowledge.snapshot import Snapshot
 
 CACHE_KIB = 48_000
 
+CHANGED_SOURCES = "SELECT id FROM source_history WHERE since = :draft OR until = :draft"
+"""A query for the sources that a draft added or removed."""
+
 
 class Draft(Snapshot):
     """A snapshot of the unpublished version that can write. The caller holds the workspace's lock."""

@@ -58,7 +58,15 @@ def load(snapshot: Snapshot, triples: Iterable[Triple], max_evidence: int | None
             subject, relation, object_ = map(describe, triple)
             predicate = Predicate(_value(relation), relation.label)
             cited = () if row[1] else tuple(evidence(snapshot, triple, max_evidence))
-            yield Fact(identify(subject, predicate, object_), subject, predicate, object_, row[0], bool(row[1]), cited)
+            yield Fact(
+                identify(subject, predicate, object_),
+                subject,
+                predicate,
+                object_,
+                row[0],
+                bool(row[1]),
+                cited,
+            )
 
 
 def in_order(query: str) -> str:

@@ -44,7 +44,9 @@ def index(db: sqlite3.Connection, source: int) -> None:
 
 def text(db: sqlite3.Connection, source: int) -> str:
     """Return a source's whole text."""
-    return "".join(p for (p,) in db.execute("SELECT text FROM passage WHERE source = ? ORDER BY start", (source,)))
+    return "".join(
+        p for (p,) in db.execute("SELECT text FROM passage WHERE source = ? ORDER BY start", (source,))
+    )
 
 
 def quote(db: sqlite3.Connection, source: int, start: int, end: int) -> str:

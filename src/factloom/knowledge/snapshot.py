@@ -19,7 +19,7 @@ class Snapshot:
     """
 
     def __init__(self, workspace: Path, version: int | None = None) -> None:
-        self.workspace = workspace
+        self.workspace = workspace.absolute()
         self.db: sqlite3.Connection = database.connect(workspace)
         try:
             self.version = self._pin(version)

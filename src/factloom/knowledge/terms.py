@@ -54,7 +54,7 @@ def local_name(iri: str) -> str:
 
 def fact_number(subject: str, predicate: str, value: str, datatype: str, language: str) -> int:
     """Derive a fact's id from its content, in the form in which it is stored."""
-    return xxh3_64_intdigest("\0".join((subject, predicate, datatype, language, value))) - _SIGN
+    return xxh3_64_intdigest("\0".join((subject, predicate, datatype, language, value)).encode()) - _SIGN
 
 
 def format_id(number: int) -> str:

@@ -60,7 +60,10 @@ def current(snapshot: Snapshot) -> Version:
 
 def history(snapshot: Snapshot) -> list[Version]:
     """Return the versions up to a snapshot, oldest first."""
-    return [Version(*row) for row in snapshot.db.execute("SELECT * FROM version WHERE id <= ?", (snapshot.version,))]
+    return [
+        Version(*row)
+        for row in snapshot.db.execute("SELECT * FROM version WHERE id <= ?", (snapshot.version,))
+    ]
 
 
 def diff(base: Snapshot, target: Snapshot) -> Iterator[Change]:

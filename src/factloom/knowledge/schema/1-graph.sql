@@ -16,10 +16,10 @@ CREATE UNIQUE INDEX term_by_value ON term (value, datatype, language);
 
 -- WHAT THE SOURCES SAY. A changed source gets a new row, so the tables that hang on it need no intervals.
 
--- `digest` is of the text alone, so copies share it. `apart` lists the names that the user split off in it.
+-- `digest` is of the text alone, so copies share it.
 CREATE TABLE source_history (
     id INTEGER PRIMARY KEY, key TEXT NOT NULL, fingerprint TEXT NOT NULL, digest TEXT NOT NULL,
-    kind TEXT NOT NULL, apart TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER
+    kind TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER
 );
 CREATE INDEX source_by_key ON source_history (key);
 
@@ -34,12 +34,13 @@ CREATE TABLE place (
 
 -- A name before alignment, shared by the `uses` sources that have it now. `term` is what it stands for unless
 -- alignment says otherwise; `hint` is what its document knows that tells it from a namesake. `role` is
--- 'text' (aligned by its label), 'given' (the source chose the IRI), 'value' or 'predicate'.
+-- 'text' (aligned by its label), 'given' (the source chose the IRI), 'value' or 'predicate'. Names that could be
+-- one entity by their spelling alone share a `block`.
 CREATE TABLE name (
-    id INTEGER PRIMARY KEY, term INTEGER NOT NULL, label TEXT NOT NULL, type TEXT NOT NULL,
+    id INTEGER PRIMARY KEY, block INTEGER NOT NULL, term INTEGER NOT NULL, label TEXT NOT NULL, type TEXT NOT NULL,
     role TEXT NOT NULL, hint TEXT NOT NULL, uses INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX name_by_term ON name (term);
+CREATE INDEX name_by_block ON name (block);
 CREATE VIRTUAL TABLE name_words USING fts5 (words, content='', columnsize=0, detail=none);
 
 CREATE TABLE occurrence (source INTEGER NOT NULL, name INTEGER NOT NULL, PRIMARY KEY (source, name)) WITHOUT ROWID;
@@ -60,13 +61,13 @@ CREATE INDEX claim_by_source ON claim (source);
 CREATE INDEX claim_by_subject ON claim (subject);
 CREATE INDEX claim_by_object ON claim (object) WHERE object IS NOT NULL;
 
--- `sources` sources now say that the names of `term` mean `name`. `kind` is 'acronym', 'label' or 'same as'.
+-- A source says that the names whose own term is `iri`, in `block`, mean `name`.
 CREATE TABLE alias (
-    id INTEGER PRIMARY KEY, term INTEGER NOT NULL, name INTEGER NOT NULL, kind TEXT NOT NULL,
-    sources INTEGER NOT NULL DEFAULT 0, UNIQUE (term, name, kind)
-);
+    source INTEGER NOT NULL, name INTEGER NOT NULL, iri TEXT NOT NULL, reason TEXT NOT NULL, block INTEGER NOT NULL,
+    PRIMARY KEY (source, name, iri, reason)
+) WITHOUT ROWID;
 CREATE INDEX alias_by_name ON alias (name);
-CREATE TABLE definition (source INTEGER NOT NULL, alias INTEGER NOT NULL, PRIMARY KEY (source, alias)) WITHOUT ROWID;
+CREATE INDEX alias_by_block ON alias (block);
 
 -- THE GRAPH. `entity`, `term`, `s`, `p` and `o` are terms.
 

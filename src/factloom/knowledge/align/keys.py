@@ -1,0 +1,66 @@
+"""The IRI that a name has by its spelling, before anything else is known of it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from urllib.parse import quote
+
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
+
+from factloom.knowledge.words import UNSPACED
+
+ENTITY = "urn:factloom:entity:"
+PERSON, ORGANIZATION, LOCATION = "Person", "Organization", "Location"
+
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": " and "})
+_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_SILENT = re.compile(r"['’ʼ®™]|(?<![^\W_]{2})(?<=[^\W\d_])\.(?=[^\W\d_](?![^\W_]))")  # O'Neil, U.S.A
+_SEPARATORS = re.compile(r"""[\s,.;:!?"“”‘«»()\[\]/_\-‐-―·]+""")
+_LEGAL_FORMS = (
+    "inc|incorporated|corp|corporation|co|company|and co|and company|ltd|limited|llc|llp|lp|plc|pty|pte"
+    "|gmbh|ag|kg|se|sa|sas|sarl|spa|srl|nv|bv|ab|as|asa|a s|oy|oyj|kk"
+)
+_LEGAL_SUFFIX = re.compile(f"(?: (?:{_LEGAL_FORMS}))+$|(?<=..)(?:股份)?有限(?:责任)?公司$")
+_TITLES = frozenset("mr mrs ms miss dr prof professor sir lord lady president general senator judge".split())
+
+
+def fold(label: str) -> str:
+    """Spell a label without case, accents or punctuation: "Škoda-Auto" is "skoda auto"."""
+    text = unicodedata.normalize("NFKD", _SILENT.sub("", label).casefold()).translate(_PLAIN_LETTERS)
+    text = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", text))
+    return _SEPARATORS.sub(" ", text).strip() or label
+
+
+def key(label: str, type_: str) -> str:
+    """Return what two labels of a type share when they spell one name."""
+    folded = fold(label).removeprefix("the ")
+    return _LEGAL_SUFFIX.sub("", folded) if type_ in (ORGANIZATION, "") else folded
+
+
+def is_bare_surname(label: str, type_: str) -> bool:
+    """Say whether a person's name is too short to mean the same person in two documents."""
+    if type_ != PERSON or len(UNSPACED.findall(label)) > 1:
+        return False
+    return sum(word not in _TITLES for word in fold(label).split()) < 2
+
+
+def scope_of(source: str) -> str:
+    """Return the mark of the names that hold inside one source alone."""
+    return xxh3_64_hexdigest(source.encode())
+
+
+def mint(label: str, type_: str, scope: str = "") -> str:
+    """Return a name's own IRI, such as `urn:factloom:entity:marie-curie/Person`."""
+    return f"{ENTITY}{slug(key(label, type_))}{'@' if scope else ''}{scope}/{slug(type_) or 'Thing'}"
+
+
+def slug(text: str) -> str:
+    """Write text as one segment of an IRI."""
+    return quote(text.replace(" ", "-"), safe="")
+
+
+def block_of(value: str) -> int:
+    """Return the block of an IRI or a literal. Minted IRIs that differ only in type share one."""
+    stem = value.partition("/")[0] if value.startswith(ENTITY) else value
+    return xxh3_64_intdigest(stem.encode()) >> 1

@@ -1,0 +1,98 @@
+"""Find the names and terms that a user, a correction or an old IRI refers to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from factloom.knowledge import terms
+from factloom.knowledge.align import keys
+from factloom.knowledge.align.groups import GIVEN, TEXT, Known, Rulings
+from factloom.knowledge.corrections import Corrections, Reference
+from factloom.knowledge.snapshot import Snapshot
+from factloom.knowledge.terms import Term
+
+
+def names_in(snapshot: Snapshot, block: int) -> list[Known]:
+    """Return the names of a block, with those that no source has now."""
+    rows = snapshot.db.execute(
+        """SELECT name.id, value, datatype, language, label, type, role, hint, uses
+           FROM name JOIN term ON term.id = name.term WHERE block = ?""",
+        (block,),
+    )
+    return [Known(row[0], Term(*row[1:4]), *row[4:]) for row in rows]
+
+
+def with_iri(snapshot: Snapshot, iri: str) -> list[Known]:
+    """Return the names that have, or could have, this IRI. Those with no hint come first."""
+    names = names_in(snapshot, keys.block_of(iri))
+    found = (n for n in names if iri in {n.term.value, f"{n.term.value}/{n.hint}"} and not n.term.datatype)
+    return sorted(found, key=lambda name: name.hint)
+
+
+def term_of(snapshot: Snapshot, iri: str) -> int | None:
+    """Return the term that stands in facts for an IRI, which may be that of a name since joined to another."""
+    term = terms.find(snapshot.db, Term(iri))
+    if snapshot.value("SELECT 1 FROM entity WHERE term = ?", term):
+        return term
+    linked = (snapshot.value("SELECT term FROM link WHERE name = ?", n.id) for n in with_iri(snapshot, iri))
+    return next(filter(None, linked), term)
+
+
+def matching(snapshot: Snapshot, reference: Reference) -> list[Known]:
+    """Return the names that a reference spells, or whose IRI it is."""
+    scope = f"@{keys.scope_of(reference.source)}/" if reference.source else ""
+    spelled = (
+        name
+        for block in _blocks(snapshot, reference.name)
+        for name in names_in(snapshot, block)
+        if name.role in (TEXT, GIVEN)
+        and keys.key(name.label, name.type) == keys.key(reference.name, name.type)
+        and reference.type in (None, name.type)
+        and scope in name.term.value
+    )
+    return with_iri(snapshot, reference.name) or list(spelled)
+
+
+def _blocks(snapshot: Snapshot, label: str) -> set[int]:
+    """Return the blocks of a label under any type and in any scope, and of the resources that bear it."""
+    blocks = set()
+    for stem in {keys.mint(label, type_).partition("/")[0] for type_ in (keys.ORGANIZATION, keys.PERSON)}:
+        scoped = snapshot.db.execute(
+            "SELECT value FROM term WHERE value > ? AND value < ?", (stem + "@", stem + "A")
+        )
+        labelled = snapshot.db.execute(
+            "SELECT name.block FROM alias JOIN name ON name.id = alias.name WHERE alias.block = ?",
+            (keys.block_of(stem),),
+        )
+        blocks |= {keys.block_of(stem), *(keys.block_of(iri) for (iri,) in scoped), *(b for (b,) in labelled)}
+    return blocks
+
+
+def rulings(snapshot: Snapshot, corrections: Corrections) -> Iterator[tuple[set[int], Rulings]]:
+    """Yield each decision about names as a ruling, with the blocks that it ties together."""
+    for written in filter(None, corrections.same):
+        matches = [matching(snapshot, Reference.of(reference)) for reference in written]
+        yield _blocks_of(matches), Rulings(same=list(_by_type(matches)))
+    for pair in corrections.different:
+        # A reference to one source's use of a name goes first, for the bare name matches that use too.
+        ordered = sorted(map(Reference.of, pair), key=lambda reference: not reference.source)
+        first, second = (_exactly(snapshot, reference) for reference in ordered)
+        apart = [name.id for name in first], [name.id for name in second if name not in first]
+        yield _blocks_of([first, second]), Rulings(different=[apart])
+
+
+def _by_type(matches: Sequence[Sequence[Known]]) -> Iterator[list[list[int]]]:
+    """Yield the names to join. If a reference names both a person and a town, each type joins apart."""
+    types = [{name.type for name in names if name.uses} for names in matches]
+    for type_ in sorted(set().union(*types)) if any(len(found) > 1 for found in types) else [None]:
+        yield [[name.id for name in names if type_ in (None, name.type)] for names in matches]
+
+
+def _exactly(snapshot: Snapshot, reference: Reference) -> list[Known]:
+    """Return the names spelled just as a reference is, for a decision to split may be about the spelling."""
+    spelled = [name for name in matching(snapshot, reference) if name.label == reference.name]
+    return with_iri(snapshot, reference.name) or spelled
+
+
+def _blocks_of(matches: Sequence[Sequence[Known]]) -> set[int]:
+    return {keys.block_of(name.term.value) for names in matches for name in names}

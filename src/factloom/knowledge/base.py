@@ -1,0 +1,155 @@
+"""The door through which programs, the command line and the server read a graph."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from factloom.knowledge import database, facts, lookup, sources, versions
+from factloom.knowledge.errors import KnowledgeError, NotFoundError
+from factloom.knowledge.snapshot import Snapshot
+from factloom.records import Change, Conflict, Entity, Fact, Proof, Version
+
+if TYPE_CHECKING:
+    from factloom.knowledge.sparql import QueryResult
+
+QUERY_SECONDS = 30.0
+
+
+class KnowledgeBase:
+    """A workspace's graph: its last published version, even while a build runs, or the one given as `at`."""
+
+    def __init__(self, workspace: str | os.PathLike[str] = ".factloom", at: int | None = None) -> None:
+        self.workspace = Path(workspace).absolute()
+        self._pinned = at is not None
+        self._snapshot = Snapshot(Path(workspace), at)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The version that a call made now reads."""
+        if not self._pinned and database.latest_version(self._snapshot.db) != self._snapshot.version:
+            self._snapshot = Snapshot(self.workspace)  # the old one lives on in any iterator that reads it
+        return self._snapshot
+
+    @property
+    def version(self) -> Version:
+        """The number, time and size of the version that is read."""
+        return versions.current(self.snapshot)
+
+    def facts(
+        self,
+        term: str | None = None,
+        *,
+        min_confidence: float = 0.0,
+        inferred: bool | None = None,
+        limit: int | None = None,
+    ) -> list[Fact]:
+        """Return the facts about a name, some words of one, or an IRI; with no term, all facts."""
+        return list(islice(self.iter_facts(term, min_confidence=min_confidence, inferred=inferred), limit))
+
+    def iter_facts(
+        self, term: str | None = None, *, min_confidence: float = 0.0, inferred: bool | None = None
+    ) -> Iterator[Fact]:
+        """Yield what `facts` returns, one at a time."""
+        snapshot = self.snapshot
+        about = None if term is None else lookup.search(snapshot, term)
+        return facts.load(snapshot, lookup.triples(snapshot, about, min_confidence, inferred))
+
+    def entities(self, term: str | None = None, *, limit: int | None = None) -> list[Entity]:
+        """Return the entities that a name, some words of one, or an IRI refers to; with no term, all."""
+        return list(islice(self.iter_entities(term), limit))
+
+    def iter_entities(self, term: str | None = None) -> Iterator[Entity]:
+        """Yield what `entities` returns, one at a time."""
+        snapshot = self.snapshot
+        if term is None:
+            return (lookup.entity(snapshot, found) for found in lookup.all_entities(snapshot))
+        listed = (found for found in lookup.search(snapshot, term) if lookup.is_listed(snapshot, found))
+        return (lookup.entity(snapshot, found) for found in listed)
+
+    def why(self, id: str) -> Proof | Entity:
+        """Return the proof of the fact with this id, or the entity of an IRI or name, with its reasons."""
+        from factloom.knowledge.infer import prove
+
+        snapshot = self.snapshot
+        triple = facts.by_id(snapshot, id)
+        if triple and (proof := prove(snapshot, triple)):
+            return proof
+        found = [lookup.entity(snapshot, term) for term in lookup.named(snapshot, id)]
+        if not found:
+            raise NotFoundError(
+                f"Version {snapshot.version} has no fact or entity {id!r}. `factloom facts` lists ids."
+            )
+        if len(found) > 1:
+            choices = "".join(f"\n  {entity.iri or entity.label}" for entity in found[:10])
+            raise KnowledgeError(f"{len(found)} entities are named {id!r}. Give one by its IRI:{choices}")
+        return found[0]
+
+    def sources(self) -> list[str]:
+        """Return the key of every source in the graph."""
+        return sources.keys(self.snapshot)
+
+    def text(self, source: str | os.PathLike[str]) -> str:
+        """Return a source's text, which the `start` and `end` of evidence and mentions index."""
+        return sources.text(self.snapshot, os.fspath(source))
+
+    def conflicts(self) -> list[Conflict]:
+        """Return the sets of facts that cannot all be true."""
+        from factloom.knowledge.check import conflicts
+
+        return list(conflicts(self.snapshot))
+
+    def versions(self) -> list[Version]:
+        """Return the published versions, oldest first."""
+        return versions.history(self.snapshot)
+
+    def diff(self, base: int | None = None, target: int | None = None) -> list[Change]:
+        """Return the facts removed and added from one version to another: by default, the last two."""
+        return list(self.iter_diff(base, target))
+
+    def iter_diff(self, base: int | None = None, target: int | None = None) -> Iterator[Change]:
+        """Yield what `diff` returns, one at a time. Version 0 is the empty graph."""
+        target = self.snapshot.version if target is None else target
+        base = max(target - 1, 0) if base is None else base
+        with Snapshot(self.workspace, target) as after, Snapshot(self.workspace, base) as before:
+            yield from versions.diff(before, after)
+
+    def query(self, sparql: str, *, timeout: float = QUERY_SECONDS) -> QueryResult:
+        """Answer a SPARQL 1.1 query, or stop it after `timeout` seconds."""
+        from factloom.knowledge.sparql import query
+
+        return query(self.snapshot, sparql, timeout=timeout)
+
+    def export(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write the graph to a file, in the format that its extension names."""
+        from factloom.knowledge.export import export
+
+        export(self.snapshot, Path(path), format)
+
+    def to_networkx(self) -> Any:
+        """Return the graph as a `networkx.MultiDiGraph`."""
+        from factloom.knowledge.export import to_networkx
+
+        return to_networkx(self.snapshot)
+
+    def to_dataframe(self) -> Any:
+        """Return the facts as a `pandas.DataFrame`."""
+        from factloom.knowledge.export import to_dataframe
+
+        return to_dataframe(self.snapshot)
+
+    def close(self) -> None:
+        self._snapshot.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        version = self.version
+        return f"<KnowledgeBase {self.workspace}: version {version.id}, {version.facts:,} facts>"
