@@ -23,6 +23,7 @@ _FIGURE = re.compile(r"(?<!\S)[\d!-/:-@–—−€£¥±×]+(?!\S)")
 _SENTENCE = re.compile(
     r" [a-z]+\s(?:\S{1,40}\s){1,12}\S{1,40}(?<!Inc|Ltd)[.!?](?!\w)|[。！？]|(?:\s[^\W\dA-Z]+,?){12}"
 )
+_SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _LONGEST_HEADING = 120
 
 
@@ -82,6 +83,11 @@ def _in_sections(blocks: Iterable[Block]) -> Iterator[Block]:
 def located(blocks: Iterable[Block], location: str) -> Iterator[Block]:
     """Yield the blocks, each placed at `location`."""
     return (replace(block, location=location) for block in blocks)
+
+
+def raised(digits: str) -> str:
+    """Return digits as superscripts, so that 10² does not read as 102."""
+    return digits.translate(_SUPERSCRIPTS)
 
 
 def has_sentence(text: str) -> bool:

@@ -1,5 +1,8 @@
 """The two ways in which a file gives no document."""
 
+DEEPEST = 200
+"""Nesting of this many levels is read in every format."""
+
 
 class UnreadableError(ValueError):
     """A file should hold text, but it cannot be read. The message gives the cause and the way out."""
@@ -13,6 +16,11 @@ def damaged(kind: str, cause: object) -> UnreadableError:
     """Return the error for a file that breaks the rules of its format."""
     detail = " ".join(str(cause).split()).rstrip(".")[:200]
     return UnreadableError(f"This {kind} is damaged ({detail}). Get a good copy, or save it again.")
+
+
+def too_deep() -> UnreadableError:
+    """Return the error for a file that nests past its format's limit."""
+    return UnreadableError(f"It nests more than {DEEPEST} levels deep, which is past the limit. Flatten it.")
 
 
 def locked(passwords: tuple[str, ...]) -> UnreadableError:

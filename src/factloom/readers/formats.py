@@ -27,8 +27,8 @@ EXTENSIONS = _by_word(
         "json": ".json .jsonl .ndjson .geojson",
         "xml": ".xml .jats .nxml .tei .dita .dbk",
         "rdf": ".ttl .turtle .nt .nq .trig .n3 .rdf .rdfs .owl .jsonld",
-        "code": ".py .js .jsx .ts .tsx .java .kt .c .h .cc .cpp .hpp .cs .go .rs .rb .php .pl .r .swift .lua .sh"
-        " .bat .ps1 .sql .css .scss .yaml .yml .toml .ini .cfg .conf .lock .log .bib .diff .patch",
+        "code": ".py .js .jsx .ts .tsx .java .kt .c .h .cc .cpp .hpp .cs .go .rs .rb .php .pl .r .swift"
+        " .lua .sh .bat .ps1 .sql .css .scss .yaml .yml .toml .ini .cfg .conf .lock .log .bib .diff .patch",
     }
 )
 _MEDIA_TYPES = _by_word(

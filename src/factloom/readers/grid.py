@@ -28,6 +28,7 @@ class Grid(Struct, frozen=True):
 
     rows: Iterable[Row]
     name: str | None = None
+    noun: str = "sheet"
     names: list[str] | None = None
     delimiter: str | None = None
 
@@ -129,7 +130,7 @@ class _Writer:
         if self.size:
             self._add("\n\n")
         if grid.name:
-            self.places.append(Place(self.size, location=f"sheet {grid.name}"))
+            self.places.append(Place(self.size, location=f"{grid.noun} {grid.name}"))
         for _, cells in header.notes:
             self._add(" ".join(filter(None, cells)) + "\n\n")
         start, numbers = self.size, list[int]()

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from factloom.readers.errors import UnreadableError
-from factloom.readers.nested import Value, as_tables, as_text, too_deep
+from factloom.readers.nested import Value, as_tables, as_text
 from factloom.readers.options import Content
 from factloom.readers.text import decode, unfenced
 from factloom.records import Document
@@ -63,8 +63,6 @@ class _Values:
         while start := _START.search(self.text, end):
             try:
                 value, end = _DECODER.raw_decode(self.text, start.start())
-            except RecursionError:
-                raise too_deep() from None
             except json.JSONDecodeError as error:
                 raise UnreadableError(
                     f"It is not valid JSON: {error.msg.removesuffix(' at')} at line {error.lineno}, "

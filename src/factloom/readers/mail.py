@@ -6,16 +6,18 @@ import codecs
 import email.policy
 import re
 from collections.abc import Iterable, Iterator
+from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
 from itertools import chain
 
 from factloom.readers.blocks import Block, assemble
 from factloom.readers.errors import UnreadableError
-from factloom.readers.nested import too_deep
 from factloom.readers.options import Content
 from factloom.readers.text import decode
 from factloom.records import Document
 
+# Headers are only shown, so they are read as text: the parsers of addresses and dates fail on odd ones.
+_POLICY = email.policy.default.clone(header_factory=HeaderRegistry(use_default_map=False))
 _SHOWN = ("From", "To", "Cc", "Date")
 _QUOTE_MARKS = re.compile(r"^(> ?)+", re.MULTILINE)
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
@@ -26,14 +28,11 @@ def read(content: Content) -> Document:
     data = content.data.removeprefix(codecs.BOM_UTF8)
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # saved again by an editor
         data = decode(content).encode()
-    try:
-        message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
-        if not message.keys():
-            raise UnreadableError("It is not a mail message: it has no headers. Correct its extension.")
-        headers = [(name, str(value)) for name in _SHOWN for value in message.get_all(name, [])]
-        return assemble(chain(envelope(str(message.get("Subject", "")), headers), _body(message)))
-    except RecursionError:
-        raise too_deep() from None
+    message = email.message_from_bytes(data.lstrip(), policy=_POLICY)
+    if not message.keys():
+        raise UnreadableError("It is not a mail message: it has no headers. Correct its extension.")
+    headers = [(name, str(value)) for name in _SHOWN for value in message.get_all(name, [])]
+    return assemble(chain(envelope(str(message.get("Subject", "")), headers), _body(message)))
 
 
 def envelope(subject: str, headers: Iterable[tuple[str, str]]) -> list[Block]:
@@ -53,7 +52,7 @@ def _body(part: EmailMessage) -> Iterator[Block]:
         raise UnreadableError(
             "This message is encrypted or sealed. Save a decrypted copy from a mail program."
         )
-    if part.is_attachment() or part.get_filename():
+    if part.get_content_disposition() == "attachment" or part.get_filename():
         return
     if kind.startswith("multipart/") and part.is_multipart():
         bodies = [list(_body(child)) for child in part.iter_parts() if isinstance(child, EmailMessage)]
@@ -77,7 +76,7 @@ def _text(part: EmailMessage) -> Iterable[Block]:
     content = Content(
         payload if isinstance(payload, bytes) else b"", charset=None if charset == "us-ascii" else charset
     )
-    text = decode(content, self_declaring=is_html)
+    text = decode(content)
     if str(part.get_param("delsp")).lower() == "yes":
         text = text.replace(" \n", "")
     return html_blocks(text) if is_html else plain_blocks(text)

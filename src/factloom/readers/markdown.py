@@ -7,13 +7,14 @@ import re
 from markdown_it import MarkdownIt
 
 from factloom.readers.blocks import Block, assemble
+from factloom.readers.errors import DEEPEST, too_deep
 from factloom.readers.html import html_blocks
 from factloom.readers.options import Content
 from factloom.readers.text import decode
 from factloom.records import Document
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?=[\w\"'#-]+ ?[:=])(.*?)\n(\1|\.\.\.) *(\n|$)", re.DOTALL)
-_RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_RENDERER = MarkdownIt("commonmark", {"maxNesting": DEEPEST + 2}).enable(["table", "strikethrough"])
 
 
 def read(content: Content) -> Document:
@@ -26,4 +27,7 @@ def read(content: Content) -> Document:
 
 def markdown_blocks(text: str) -> list[Block]:
     """Return the blocks of a text in Markdown."""
-    return html_blocks(_RENDERER.render(text))
+    tokens = _RENDERER.parse(text)
+    if any(token.level > DEEPEST for token in tokens):  # the parser would drop what lies deeper
+        raise too_deep()
+    return html_blocks(_RENDERER.renderer.render(tokens, _RENDERER.options, {}))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from lxml import etree
 
@@ -15,7 +15,7 @@ _SPACES = re.compile(r"[ \t\n\r\f\v\xa0]+")
 _LINE_BREAK = "\u2028"
 
 
-class Role(Enum):
+class Role(IntEnum):
     """What an element does to the text in it."""
 
     INLINE = auto()
@@ -32,6 +32,8 @@ class Role(Enum):
 
 
 Roles = Callable[[Element], Role]
+_WALKED = frozenset({Role.INLINE, Role.BLOCK, Role.HEADING})
+_BLOCKS = frozenset({Role.BLOCK, Role.HEADING, Role.CODE, Role.LISTING, Role.ROW})
 _CHARACTERS = {Role.SPACE: " ", Role.BREAK: _LINE_BREAK, Role.HYPHEN: "-"}
 
 
@@ -50,8 +52,13 @@ def role_table(**tags: str) -> dict[str, Role]:
 
 def blocks_of(root: Element, roles: Roles) -> list[Block]:
     """Return the blocks under `root`, in reading order."""
-    walk = _Walk(roles)
-    walk.visit(root)
+    # No recursion by level: old pages leave tags open, and so nest a thousand deep.
+    walk, events = _Walk(roles), etree.iterwalk(root, ("start", "end"))
+    for event, element in events:
+        if event == "end":
+            walk.leave(element.tail if element is not root else None)
+        elif not walk.enter(element):
+            events.skip_subtree()
     walk.end_block()
     return walk.blocks
 
@@ -62,51 +69,47 @@ class _Walk:
         self.blocks: list[Block] = []
         self.pieces: list[str] = []
         self.asides: list[Block] = []
-        self.in_heading = False
+        self.open: list[Role] = []
 
-    def visit(self, element: Element) -> None:
+    def enter(self, element: Element) -> bool:
+        """Take in an element's start, and tell whether its children are still to be walked."""
         role = self.roles(element)
-        if role is Role.INLINE:
-            self.visit_content(element)
+        if role in _BLOCKS:
+            self.end_block()
+        self.open.append(role)
+        if role in _WALKED:
+            self.pieces += filter(None, [element.text])
         elif role in _CHARACTERS:
             self.pieces.append(_CHARACTERS[role])
         elif role is Role.ASIDE:
             self.asides += (block for child in element for block in blocks_of(child, self.roles))
         elif role is not Role.SKIP:
-            self.end_block()
-            self.visit_block(element, role)
+            self.blocks += _whole(element, role, self.roles)
+        return role in _WALKED
 
-    def visit_content(self, element: Element) -> None:
-        if element.text:
-            self.pieces.append(element.text)
-        for child in element:
-            self.visit(child)
-            if child.tail:
-                self.pieces.append(child.tail)
-
-    def visit_block(self, element: Element, role: Role) -> None:
-        if role is Role.CODE:
-            lines = "".join(_with_breaks(element, self.roles))
-            self.blocks.append(Block(lines, verbatim=True))
-        elif role is Role.LISTING:
-            self.blocks.append(Block(_squeezed(" ".join(element.itertext())), verbatim=True))
-        elif role is Role.ROW:
-            self.blocks += _row([blocks_of(cell, self.roles) for cell in element])
-        else:
-            outer = self.in_heading
-            self.in_heading |= role is Role.HEADING
-            self.visit_content(element)
+    def leave(self, tail: str | None) -> None:
+        if self.open[-1] in _BLOCKS:
             self.end_block()
-            self.in_heading = outer
+        self.open.pop()
+        if tail:
+            self.pieces.append(tail)
 
     def end_block(self) -> None:
         if self.pieces:
             lines = "\n".join(map(_squeezed, "".join(self.pieces).split(_LINE_BREAK)))
             paragraphs = filter(None, (text.strip() for text in lines.split("\n\n")))
-            self.blocks += (Block(text, self.in_heading) for text in paragraphs)
+            self.blocks += (Block(text, Role.HEADING in self.open) for text in paragraphs)
             self.pieces.clear()
         self.blocks += self.asides
         self.asides.clear()
+
+
+def _whole(element: Element, role: Role, roles: Roles) -> list[Block]:
+    if role is Role.ROW:
+        return _row([blocks_of(cell, roles) for cell in element if roles(cell) is not Role.SKIP])
+    if role is Role.CODE:
+        return [Block("".join(_with_breaks(element, roles)), verbatim=True)]
+    return [Block(_squeezed(" ".join(element.itertext())), verbatim=True)]
 
 
 def _squeezed(text: str) -> str:
@@ -127,5 +130,5 @@ def _row(cells: list[list[Block]]) -> list[Block]:
     blocks = [block for cell in cells for block in cell]
     if len(cells) == 1 or any(has_sentence(block.text) or len(block.text) > 200 for block in blocks):
         return blocks
-    line = "\t".join(_squeezed(" ".join(block.text for block in cell)) for cell in cells if cell)
-    return [Block(line, verbatim=is_mostly_numbers(line))]
+    line = "\t".join(_squeezed(" ".join(block.text for block in cell)) for cell in cells)
+    return [Block(line, verbatim=is_mostly_numbers(line))] if blocks else []

@@ -8,23 +8,17 @@ from itertools import islice
 from typing import TypeAlias
 
 from factloom.readers.blocks import Block, assemble, has_sentence
-from factloom.readers.errors import UnreadableError
+from factloom.readers.errors import DEEPEST, too_deep
 from factloom.readers.grid import Grid, tabulate
 from factloom.records import Document
 
 Value: TypeAlias = "str | bool | list[Value] | dict[str, Value] | None"
 """Numbers are strings, as they were written."""
 
-DEEPEST = 200
 _PROSE_KEYS = frozenset({"text", "body", "content", "abstract"})
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _MOST_KEYS = 1000
 _SAMPLE = 200
-
-
-def too_deep() -> UnreadableError:
-    """Return the error for data that nests past the limit."""
-    return UnreadableError(f"It nests more than {DEEPEST} levels deep, which is the limit. Flatten it.")
 
 
 def as_tables(lists: Mapping[str | None, Iterable[Value]]) -> Document | None:
@@ -37,7 +31,7 @@ def as_tables(lists: Mapping[str | None, Iterable[Value]]) -> Document | None:
         names = None if _is_prose(records) else _columns(records)
         if not names:
             return None
-        grids.append(Grid(_rows(records, names), name, names))
+        grids.append(Grid(_rows(records, names), name, "list", names))
     return tabulate(grids)
 
 

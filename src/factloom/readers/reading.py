@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 
 from factloom.readers import text
-from factloom.readers.errors import NoTextError, UnreadableError
+from factloom.readers.errors import NoTextError, UnreadableError, too_deep
 from factloom.readers.formats import WAYS_OUT, extension_of, format_of, skip_reason
 from factloom.readers.options import MIB, Content, ReadOptions
 from factloom.records import Document
@@ -30,7 +30,10 @@ def read(
         result = reader(data)
         document = Document(text.normalized(result)) if isinstance(result, str) else result
     else:
-        document = _read_built_in(data, name, options, media_type)
+        try:
+            document = _read_built_in(data, name, options, media_type)
+        except RecursionError:
+            raise too_deep() from None
     if not document.text or document.text.isspace():
         raise NoTextError("It holds no text.")
     return document

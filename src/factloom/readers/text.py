@@ -17,16 +17,19 @@ def read(content: Content) -> Document:
     return Document(decode(content))
 
 
-def decode(content: Content, *, self_declaring: bool = False) -> str:
-    """Return a file's text, normalized. A `self_declaring` format, such as HTML, can name its encoding."""
-    import charset_normalizer
+def decode(content: Content) -> str:
+    """Return a file's text, normalized: in the encoding that was declared for it, or else that it shows."""
+    import chardet
     import webencodings
 
+    data = content.data
     if declared := webencodings.lookup(content.charset or ""):
-        text: str = webencodings.decode(content.data, declared)[0]
+        text: str = webencodings.decode(data, declared)[0]
     else:
-        match = charset_normalizer.from_bytes(content.data, preemptive_behaviour=self_declaring).best()
-        text = "\0" if match is None else str(match)
+        found = chardet.detect(
+            data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
+        )
+        text = data.decode(found["encoding"], "replace") if found["encoding"] else "\0"
     sample = text[:20_000]
     if len(_CONTROL.findall(sample)) * 20 > len(sample):
         raise UnreadableError(

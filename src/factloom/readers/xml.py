@@ -5,9 +5,9 @@ from __future__ import annotations
 from lxml import etree
 
 from factloom.readers.blocks import Block, assemble
-from factloom.readers.errors import UnreadableError, damaged
+from factloom.readers.errors import UnreadableError, damaged, too_deep
 from factloom.readers.markup import Element, Role, blocks_of, role_table, tag_of
-from factloom.readers.nested import Value, as_tables, too_deep
+from factloom.readers.nested import Value, as_tables
 from factloom.readers.options import Content
 from factloom.records import Document
 

@@ -88,17 +88,23 @@ class Subjects:
         if given and family:
             yield [given[0], family[0]]
         yield from ([i] for i in worded if vocabulary.is_name(words[i]) and words[i] != "title")
-        if ids[:1] == [0] and (thing := words[0].rpartition(" ")[0]):  # "order id": each row is an order
+        leftmost = self._usable[:1]
+        if ids and ids[:1] == leftmost and (thing := words[ids[0]].rpartition(" ")[0]):  # "order id": orders
             yield from (
                 [i] for i in worded if words[i] in (thing, f"{thing} name", f"{thing} title", "title")
             )
-            yield [0]
+            yield leftmost
         kinds = [i for i in worded if vocabulary.kind_named(words[i]) or words[i] == "title"]
-        kinds.sort(key=lambda i: vocabulary.kind_named(words[i]) == LOCATION)
         first = [
-            i for i in worded[:1] if i == min(self._usable) and not vocabulary.type_referred_to(words[i])
+            i
+            for i in worded[:1]
+            if [i] == leftmost and not (i in ids or vocabulary.type_referred_to(words[i]))
         ]
-        yield from ([i] for i in dict.fromkeys(first + kinds[:1] + ids))
+        places = [i for i in kinds if vocabulary.kind_named(words[i]) == LOCATION]
+        things = [i for i in kinds if i not in places]
+        if vocabulary.type_with_traits(words) != LOCATION:  # else a city is mostly where something else is
+            places = [i for i in places if [i] == leftmost]
+        yield from ([i] for i in dict.fromkeys(first + (things + places)[:1] + ids))
 
     def _repeats(self, columns: list[int]) -> set[int] | None:
         """Return the hashes of the values that different rows share, or None if most rows share theirs."""

@@ -27,6 +27,7 @@ class TableView:
 
     def __init__(self, document: Document, table: Table) -> None:
         self.text, self.table = document.text, table
+        self._place = document.place_of(table.start).location or table.name
         header = _LINE.match(self.text, table.start, table.end)
         self._body = header.end() if header else table.end
         self.headers = header[0].rstrip("\n").split("\t") if header else []
@@ -51,7 +52,7 @@ class TableView:
 
     def location(self, row: int) -> str:
         """Return where a person finds a row."""
-        return f"sheet {self.table.name}, row {row}" if self.table.name else f"row {row}"
+        return f"{self._place}, row {row}" if self._place else f"row {row}"
 
     def _lines(self) -> Iterator[re.Match[str]]:
         return _LINE.finditer(self.text, self._body, self.table.end)

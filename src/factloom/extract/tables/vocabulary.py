@@ -17,23 +17,23 @@ _KINDS = _types(
     " researcher athlete politician president 姓名 人物 员工",
     Organization="company companies organization organisation firm business institution institute university"
     " agency bank team club party school hospital airline firma unternehmen 公司 机构 企业",
-    Location="city cities town village country countries nation province county region continent place location"
-    " stadt ort 城市 国家 省份 地点",
+    Location="city cities town village country countries nation province county region continent place"
+    " location stadt ort 城市 国家 省份 地点",
     Other="product book film movie album song project species event award prize 产品",
 )
 # What a cell can name in relation to its row, but a row is not.
 _ROLES = _types(
-    Person="author founder ceo manager director leader spouse father mother chairman chair inventor supervisor"
-    " advisor mayor coach reports_to founded_by 作者 创始人",
+    Person="author founder ceo manager director leader spouse father mother chairman chair inventor"
+    " supervisor advisor mayor coach reports_to founded_by 作者 创始人",
     Organization="employer publisher manufacturer supplier vendor affiliation subsidiary alma_mater works_for"
     " works_at",
-    Location="birthplace headquarters hq capital residence hometown place_of_birth place_of_death born_in died_in"
-    " located_in based_in country_of_birth country_of_origin 出生地 总部 首都",
+    Location="birthplace headquarters hq capital residence hometown place_of_birth place_of_death born_in"
+    " died_in located_in based_in country_of_birth country_of_origin 出生地 总部 首都",
 )
 # Columns that only one type of thing has.
 _TRAITS = _types(
-    Person="born birth birthday birthdate birthplace dob died death age gender sex nationality citizenship spouse"
-    " employer occupation profession salary job role hired hire surname 年龄 性别 出生地",
+    Person="born birth birthday birthdate birthplace dob died death age gender sex nationality citizenship"
+    " spouse employer occupation profession salary job role hired hire surname 年龄 性别 出生地",
     Organization="headquarters hq ceo founder founded employees revenue industry ticker 总部 创始人",
     Location="population capital latitude elevation mayor inhabitants 人口 首都",
 )

@@ -16,8 +16,8 @@ ROLES = role_table(
     aside="txbxContent",
     space="tab ptab",
     hyphen="noBreakHyphen",
-    skip="pPr rPr trPr tcPr tblPrEx sdtPr sectPr del moveFrom instrText fldData rt Fallback positionH positionV"
-    " sizeRelH sizeRelV binData tableStyleId",
+    skip="pPr rPr trPr tcPr tblPrEx sdtPr sectPr del moveFrom instrText fldData rt Fallback positionH"
+    " positionV sizeRelH sizeRelV binData tableStyleId",
 ) | {"br": Role.BREAK, "cr": Role.BREAK}
 _STYLES = {
     Role.HEADING: re.compile(r"(?i)heading ?\d|title"),

@@ -8,12 +8,13 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from factloom.readers.blocks import raised
+
 WIDE_GAP = 1.0
 """A gap of this many times the size of the type parts two cells or two columns, and not two words."""
 
 _MARK = re.compile(r"[\d*∗†‡§¶, ]{1,12}")
 _WORD_END = re.compile(r"([^\W\d]{3}|[.,;:”])$")
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _OPEN_RUNS = 6
 _DEEPEST_CUT = 12
 
@@ -116,7 +117,7 @@ def _as_continued(line: Line, piece: Line) -> str:
     if gap > WIDE_GAP and len(line.text) > 1:
         return "\t" + piece.text
     if piece.baseline < line.baseline - 0.2 * line.size and _MARK.fullmatch(piece.text):
-        return "" if _WORD_END.search(line.text[-4:]) else piece.text.translate(_RAISED)
+        return "" if _WORD_END.search(line.text[-4:]) else raised(piece.text)
     return piece.text if gap < 0.2 or piece.text[0] in ",.;)" else " " + piece.text
 
 

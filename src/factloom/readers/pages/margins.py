@@ -18,7 +18,7 @@ _MOST_ROWS = 4
 def without_margins(pages: list[Page]) -> list[list[Line]]:
     """Return each page's lines, less its running header and footer."""
     sizes = [line.size for page in pages for line in page.lines]
-    largest = 1.25 * median(sizes) if sizes else 0
+    body_size = median(sizes) if sizes else 0
     edges = [(_at_edge(page, 1), _at_edge(page, -1)) for page in pages]
     seen = Counter(
         key
@@ -26,21 +26,25 @@ def without_margins(pages: list[Page]) -> list[list[Line]]:
         for key in {key for line in top + foot for key in _keys(line, number)}
     )
     needed = 2 if len(pages) < 6 else 3
-
-    def is_running(line: Line, number: int, page: Page) -> bool:
-        in_margin = not _MARGIN < line.baseline / page.height < 1 - _MARGIN
-        if not in_margin and (line.size > largest or (len(page.lines) < 8 and line.text.endswith("."))):
-            return False
-        return any(seen[key] >= needed for key in _keys(line, number))
-
     kept = []
-    for number, (page, (top, foot)) in enumerate(zip(pages, edges, strict=True)):
-        running = {id(line) for line in top + foot if is_running(line, number, page)}
-        running.update(id(edge[0]) for edge in (top, foot) if _is_page_number(edge))
+    for number, (page, both) in enumerate(zip(pages, edges, strict=True)):
+        suspects = (line for edge in both for line in _unlike_the_body(edge, page, body_size))
+        running = {id(line) for line in suspects if any(seen[key] >= needed for key in _keys(line, number))}
+        running.update(id(edge[0]) for edge in both if _is_page_number(edge))
         kept.append([line for line in page.lines if id(line) not in running])
     # Where little else is left, the pages simply repeat each other.
     is_all_there_is = 2 * sum(map(bool, kept)) < sum(bool(page.lines) for page in pages)
     return [page.lines for page in pages] if is_all_there_is else kept
+
+
+def _unlike_the_body(edge: list[Line], page: Page, body_size: float) -> list[Line]:
+    """Return the lines of an edge that may be running. Inside the margin, a title or a paragraph is not."""
+    outer = [line for line in edge if not _MARGIN < line.baseline / page.height < 1 - _MARGIN]
+    is_body = any(
+        line.size > 1.25 * body_size or (line.size > 0.95 * body_size and line.text.endswith("."))
+        for line in edge[len(outer) :]
+    )
+    return outer if is_body else edge
 
 
 def _at_edge(page: Page, inward: int) -> list[Line]:
