@@ -98,7 +98,7 @@ def entities(kb: KnowledgeBase, term: str | None, limit: int | None, as_json: bo
 @graph_options
 @json_option
 def why(kb: KnowledgeBase, id: str, as_json: bool) -> None:
-    """Show the quotes or the proof of the fact ID. Given an entity's IRI or name, show why its names are one."""
+    """Show the quotes or proof of the fact ID. Given an entity's IRI or name, show why its names are one."""
     found = kb.why(id)
     if as_json:
         emit_json(found)

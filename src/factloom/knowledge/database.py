@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -62,10 +63,15 @@ def histories(db: sqlite3.Connection) -> list[str]:
     return [name.removesuffix("_history") for (name,) in tables if name.isidentifier()]
 
 
-def show_only(db: sqlite3.Connection, condition: str) -> None:
-    """Give the connection a view of each history, with the rows that meet the condition."""
-    for table in histories(db):
-        db.execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM {table}_history WHERE {condition}")
+def show(db: sqlite3.Connection, tables: Iterable[str], version: int | None) -> None:
+    """Give the connection a view of each history at a version or, with None, of the rows that still hold."""
+    # The plus signs keep the planner off the indexes of intervals, which select almost every row.
+    holds = "until IS NULL"
+    if version is not None:
+        holds = f"+since <= {version:d} AND (+until IS NULL OR +until > {version:d})"
+    for table in tables:
+        db.execute(f"DROP VIEW IF EXISTS temp.{table}")
+        db.execute(f"CREATE TEMP VIEW {table} AS SELECT * FROM {table}_history WHERE {holds}")
 
 
 def latest_version(db: sqlite3.Connection) -> int:

@@ -31,7 +31,7 @@ class Draft(Snapshot):
 
     def _pin(self, wanted: int | None) -> int:
         self.db.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA cache_size = -{CACHE_KIB}")
-        database.show_only(self.db, "until IS NULL")
+        database.show(self.db, database.histories(self.db), None)
         return database.latest_version(self.db) + 1
 
     @contextmanager
@@ -49,6 +49,13 @@ class Draft(Snapshot):
             (key, msgspec.json.encode(value, order="deterministic")),
         )
         return written.rowcount > 0
+
+    def replay(self, *given: str) -> Iterator[int]:
+        """Be the draft of each version in turn, up to this one, with the `given` histories as they were then."""
+        for self.version in range(1, self.version + 1):  # noqa: B020
+            database.show(self.db, given, self.version)
+            yield self.version
+        database.show(self.db, given, None)
 
     def has_changes(self) -> bool:
         """Say whether the draft differs from the last published version."""

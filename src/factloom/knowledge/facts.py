@@ -72,7 +72,8 @@ def load(snapshot: Snapshot, triples: Iterable[Triple], max_evidence: int | None
 def in_order(query: str) -> str:
     """Sort a query for `s, p, o` by content, so that the order does not depend on the graph's history."""
     return f"""SELECT s, p, o FROM ({query}) CROSS JOIN term ts ON ts.id = s CROSS JOIN term tp ON tp.id = p
-               CROSS JOIN term tob ON tob.id = o ORDER BY ts.value, tp.value, tob.value, tob.datatype, tob.language"""
+               CROSS JOIN term tob ON tob.id = o
+               ORDER BY ts.value, tp.value, tob.value, tob.datatype, tob.language"""
 
 
 def identify(subject: Node, predicate: Predicate, object_: Node) -> str:

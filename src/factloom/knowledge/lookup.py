@@ -8,14 +8,14 @@ from factloom.knowledge import facts, terms
 from factloom.knowledge.align import keys, references
 from factloom.knowledge.align.groups import ACRONYM, PREDICATE
 from factloom.knowledge.snapshot import Snapshot
-from factloom.knowledge.terms import Triple
+from factloom.knowledge.terms import Term, Triple
 from factloom.knowledge.words import quoted_words
 from factloom.records import Alias, Entity, Sighting
 
 
 def by_iri(snapshot: Snapshot, iri: str) -> int | None:
     """Return the entity that has or had an IRI."""
-    term = references.term_of(snapshot, iri)
+    term = references.resolve(snapshot, Term(iri))
     joined = (
         snapshot.value("SELECT entity FROM link WHERE name = ? AND term = ?", name.id, term)
         for name in references.with_iri(snapshot, iri)
@@ -32,8 +32,9 @@ def search(snapshot: Snapshot, wanted: str) -> list[int]:
         return [entity]
     words = quoted_words(keys.key(wanted, keys.ORGANIZATION))
     rows = snapshot.db.execute(
-        """SELECT link.entity, label, type, uses, value FROM name_words CROSS JOIN name ON name.id = name_words.rowid
-           CROSS JOIN link ON link.name = name.id CROSS JOIN term ON term.id = link.entity WHERE name_words MATCH ?""",
+        """SELECT link.entity, label, type, uses, value FROM name_words
+           CROSS JOIN name ON name.id = name_words.rowid CROSS JOIN link ON link.name = name.id
+           CROSS JOIN term ON term.id = link.entity WHERE name_words MATCH ?""",
         (" ".join(words) or '""',),
     )
     ranked = sorted(

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from json.encoder import encode_basestring
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from factloom.knowledge.terms import XSD, Term
+from factloom.records import Node
 
 if TYPE_CHECKING:
     import pyoxigraph
@@ -33,15 +35,24 @@ def parse_document(text: str) -> Iterator[Statement]:
     return _statements(parse(text, RdfFormat.N_QUADS))
 
 
-def _statements(quads: pyoxigraph.QuadParser) -> Iterator[Statement]:
+def _statements(parser: pyoxigraph.QuadParser) -> Iterator[Statement]:
     numbers: dict[str, int] = {}
 
     def settled(term: Term) -> Term:
         is_blank = not term.datatype and term.value.startswith("_:")
         return Term(f"_:b{numbers.setdefault(term.value, len(numbers) + 1)}") if is_blank else term
 
-    for quad in quads:
+    for quad in parser:
         yield settled(term_of(quad.subject)), term_of(quad.predicate), settled(term_of(quad.object))
+
+
+def quads(lines: Iterable[str]) -> Iterator[pyoxigraph.Quad]:
+    """Parse a stream of the N-Quads that `written` makes. Blank nodes keep their labels."""
+    from pyoxigraph import RdfFormat, parse
+
+    stream = iter(lines)
+    chunks = iter(lambda: "".join(islice(stream, 2000)), "")
+    return chain.from_iterable(parse(chunk, RdfFormat.N_QUADS, lenient=True) for chunk in chunks)
 
 
 def term_of(node: object) -> Term:
@@ -61,6 +72,11 @@ def written(value: str, datatype: str = "", language: str = "") -> str:
     if language:
         return f"{text}@{language}"
     return text if datatype == _STRING else f"{text}^^{_iri(datatype)}"
+
+
+def written_node(node: Node) -> str:
+    """Write one end of a fact as N-Triples does."""
+    return written(node.iri or node.label, node.datatype or "", node.language or "")
 
 
 def _iri(iri: str) -> str:

@@ -32,8 +32,7 @@ class Snapshot:
         version = latest if wanted is None else wanted
         if not 0 <= version <= latest:
             raise NotFoundError(f"There is no version {version}: the latest is {latest}.")
-        # The plus signs keep the planner off the indexes of intervals, which select almost every row.
-        database.show_only(self.db, f"+since <= {version:d} AND (+until IS NULL OR +until > {version:d})")
+        database.show(self.db, database.histories(self.db), version)
         return version
 
     def value(self, query: str, *parameters: object) -> Any:

@@ -34,7 +34,7 @@ def remove(draft: Draft, key: str) -> None:
     """Take a source out of the draft. Earlier versions keep it."""
     if source := draft.value("SELECT id FROM source WHERE key = ?", key):
         draft.db.execute("UPDATE source_history SET until = ? WHERE id = ?", (draft.version, source))
-        _count_uses(draft, source, -1)
+        count_uses(draft, source, -1)
 
 
 def put(
@@ -60,7 +60,7 @@ def put(
         stream = iter(findings)
         while batch := list(islice(stream, _BATCH)):
             writer.write(*_sort(batch))
-    _count_uses(draft, source, +1)
+    count_uses(draft, source, +1)
 
 
 def index_name(draft: Draft, name: int, label: str, term: Term) -> None:
@@ -69,7 +69,8 @@ def index_name(draft: Draft, name: int, label: str, term: Term) -> None:
     draft.db.execute("INSERT INTO name_words (rowid, words) VALUES (?, ?)", (name, words))
 
 
-def _count_uses(draft: Draft, source: int, step: int) -> None:
+def count_uses(draft: Draft, source: int, step: int) -> None:
+    """Count a source's names as used once more, or once less."""
     draft.db.execute(
         "UPDATE name SET uses = uses + ? WHERE id IN (SELECT name FROM occurrence WHERE source = ?)",
         (step, source),

@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
+from msgspec.structs import astuple
+
 from factloom.knowledge import facts, terms
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.snapshot import Snapshot
@@ -19,24 +21,35 @@ def publish(draft: Draft) -> Version:
     last = current(draft)
     if not draft.has_changes():
         return last
-    draft.db.create_function("fact_number", 5, terms.fact_number, deterministic=True)
     draft.db.execute("PRAGMA synchronous = FULL")  # a version that was announced survives a power cut
     with draft.transaction():
-        draft.db.execute(
-            """INSERT OR IGNORE INTO fact_id
-               SELECT fact_number(ts.value, tp.value, tob.value, tob.datatype, tob.language), s, p, o
-               FROM fact CROSS JOIN term ts ON ts.id = s CROSS JOIN term tp ON tp.id = p
-               CROSS JOIN term tob ON tob.id = o WHERE since = ? ORDER BY 1""",
-            (draft.version,),
-        )
-        draft.db.execute(
-            "INSERT INTO version VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (draft.version, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), *tally(draft, last)),
-        )
-    return current(draft)
+        return _record(draft, last, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
 
 
-def tally(snapshot: Snapshot, last: Version) -> tuple[int, ...]:
+def recount(draft: Draft) -> None:
+    """Record every published version again, after its history was rewritten."""
+    draft.db.execute("DELETE FROM fact_id")
+    last = EMPTY
+    for version in history(draft):
+        last = _record(draft, last, version.time)
+
+
+def _record(draft: Draft, last: Version, when: str) -> Version:
+    """Give ids to the new facts of the version after `last`, and write its row."""
+    version = Version(last.id + 1, when, *_tally(draft, last))
+    draft.db.create_function("fact_number", 5, terms.fact_number, deterministic=True)
+    draft.db.execute(
+        """INSERT OR IGNORE INTO fact_id
+           SELECT fact_number(ts.value, tp.value, tob.value, tob.datatype, tob.language), s, p, o
+           FROM fact_history CROSS JOIN term ts ON ts.id = s CROSS JOIN term tp ON tp.id = p
+           CROSS JOIN term tob ON tob.id = o WHERE since = ? ORDER BY 1""",
+        (version.id,),
+    )
+    draft.db.execute("INSERT OR REPLACE INTO version VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(version))
+    return version
+
+
+def _tally(snapshot: Snapshot, last: Version) -> tuple[int, ...]:
     """Count the version after `last` from its changes: sources, entities, facts, added and removed."""
     number = last.id + 1
 

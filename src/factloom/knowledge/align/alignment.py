@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import msgspec
+
 from factloom.knowledge.align.assertions import update_evidence, update_facts, update_verdicts
 from factloom.knowledge.align.entities import update_entities
 from factloom.knowledge.corrections import Corrections
@@ -11,7 +13,22 @@ from factloom.knowledge.draft import Draft
 def align(draft: Draft, corrections: Corrections) -> None:
     """Turn the names and claims of the draft's sources into entities and asserted facts."""
     with draft.transaction():
-        update_entities(draft, corrections)
-        update_evidence(draft)
-        update_verdicts(draft, corrections)
-        update_facts(draft)
+        with draft.scratch("decided", "(corrections)"):
+            if corrections != Corrections():
+                draft.db.execute("INSERT INTO decided VALUES (?)", (msgspec.json.encode(corrections),))
+            draft.reconcile("decision", "corrections", "SELECT * FROM decided")
+        realign(draft)
+
+
+def realign(draft: Draft) -> None:
+    """Align under the decisions that the draft holds, inside the caller's transaction."""
+    [corrections] = _decisions(draft, "SELECT corrections FROM decision") or [Corrections()]
+    changed = f"SELECT corrections FROM decision_history WHERE {draft.version} IN (since, until)"
+    update_entities(draft, corrections, _decisions(draft, changed))
+    update_evidence(draft)
+    update_verdicts(draft, corrections)
+    update_facts(draft)
+
+
+def _decisions(draft: Draft, query: str) -> list[Corrections]:
+    return [msgspec.json.decode(stored, type=Corrections) for (stored,) in draft.db.execute(query)]

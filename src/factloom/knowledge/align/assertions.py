@@ -7,7 +7,6 @@ from factloom.knowledge.align import references
 from factloom.knowledge.align.groups import TEXT
 from factloom.knowledge.corrections import Corrections
 from factloom.knowledge.draft import CHANGED_SOURCES, Draft
-from factloom.knowledge.terms import Term
 
 
 def update_evidence(draft: Draft) -> None:
@@ -36,15 +35,9 @@ def update_evidence(draft: Draft) -> None:
 
 def update_verdicts(draft: Draft, corrections: Corrections) -> None:
     """Find the triples that the user rejected or preferred, under the entities of today."""
-
-    def number(term: Term) -> int:
-        joined = None if term.datatype else references.term_of(draft, term.value)
-        return joined or terms.intern(draft.db, term)
-
-    kinds = {"reject": corrections.reject, "prefer": corrections.prefer}
     rows = {
-        (*map(number, statement.terms()), kind)
-        for kind, statements in kinds.items()
+        (*(references.resolve(draft, term) or terms.intern(draft.db, term) for term in statement.terms()), kind)
+        for kind, statements in (("reject", corrections.reject), ("prefer", corrections.prefer))
         for statement in statements
     }
     with draft.scratch("decided", "(s, p, o, kind)"):
@@ -64,7 +57,7 @@ def update_facts(draft: Draft) -> None:
             f"""INSERT INTO weighed SELECT s, p, o, (
                     SELECT max(confidence) FROM evidence e CROSS JOIN claim ON claim.id = e.claim
                     WHERE e.s = t.s AND e.p = t.p AND e.o = t.o AND NOT EXISTS (
-                        SELECT 1 FROM verdict v WHERE v.s = t.s AND v.p = t.p AND v.o = t.o AND kind = 'reject'))
+                        SELECT 1 FROM verdict WHERE (s, p, o, kind) = (t.s, t.p, t.o, 'reject')))
                 FROM ({" UNION ".join(changed)}) t"""
         )
         # An inferred row is the infer stage's to end, unless an asserted one takes its place.

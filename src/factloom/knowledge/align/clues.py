@@ -27,9 +27,9 @@ _LIST_GOES_ON = re.compile(r",?\s+(?:and|or)\s+(?:the\s+)?[A-Z]")
 def acronyms(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[str, Name]]:
     """Yield each acronym that the text defines, as in "World Health Organization (WHO)", with its name."""
     for mention in mentions:
-        if mention.name.type not in {*VALUE_TYPES, PERSON} and (found := _BRACKETED.match(text, mention.end)):
-            if _abbreviates(found[1], text[mention.start : mention.end]):
-                yield found[1], mention.name
+        found = mention.name.type not in {*VALUE_TYPES, PERSON} and _BRACKETED.match(text, mention.end)
+        if found and _abbreviates(found[1], text[mention.start : mention.end]):
+            yield found[1], mention.name
 
 
 def _abbreviates(acronym: str, label: str) -> bool:

@@ -22,7 +22,7 @@ _LEGAL_FORMS = (
     "|gmbh|ag|kg|se|sa|sas|sarl|spa|srl|nv|bv|ab|as|asa|a s|oy|oyj|kk"
 )
 _LEGAL_SUFFIX = re.compile(f"(?: (?:{_LEGAL_FORMS}))+$|(?<=..)(?:股份)?有限(?:责任)?公司$")
-_TITLES = frozenset("mr mrs ms miss dr prof professor sir lord lady president general senator judge".split())
+_TITLES = re.compile("mr|mrs|ms|miss|dr|prof|professor|sir|lord|lady|president|general|senator|judge")
 
 
 def fold(label: str) -> str:
@@ -42,7 +42,7 @@ def is_bare_surname(label: str, type_: str) -> bool:
     """Say whether a person's name is too short to mean the same person in two documents."""
     if type_ != PERSON or len(UNSPACED.findall(label)) > 1:
         return False
-    return sum(word not in _TITLES for word in fold(label).split()) < 2
+    return sum(not _TITLES.fullmatch(word) for word in fold(label).split()) < 2
 
 
 def scope_of(source: str) -> str:

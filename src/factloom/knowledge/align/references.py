@@ -23,19 +23,26 @@ def names_in(snapshot: Snapshot, block: int) -> list[Known]:
 
 
 def with_iri(snapshot: Snapshot, iri: str) -> list[Known]:
-    """Return the names that have, or could have, this IRI. Those with no hint come first."""
-    names = names_in(snapshot, keys.block_of(iri))
-    found = (n for n in names if iri in {n.term.value, f"{n.term.value}/{n.hint}"} and not n.term.datatype)
-    return sorted(found, key=lambda name: name.hint)
+    """Return the names that have this IRI, or would have it if they stood apart."""
+    names = (name for name in names_in(snapshot, keys.block_of(iri)) if not name.term.datatype)
+    return [name for name in names if iri in {name.term.value, f"{name.term.value}/{name.hint}"}]
 
 
-def term_of(snapshot: Snapshot, iri: str) -> int | None:
-    """Return the term that stands in facts for an IRI, which may be that of a name since joined to another."""
-    term = terms.find(snapshot.db, Term(iri))
-    if snapshot.value("SELECT 1 FROM entity WHERE term = ?", term):
-        return term
-    linked = (snapshot.value("SELECT term FROM link WHERE name = ?", n.id) for n in with_iri(snapshot, iri))
-    return next(filter(None, linked), term)
+def resolve(snapshot: Snapshot, term: Term) -> int | None:
+    """Return the number that stands in facts for a term, which may be a name's, since joined to another."""
+    number = terms.find(snapshot.db, term)
+    if term.datatype or snapshot.value("SELECT 1 FROM entity WHERE term = ?", number):
+        return number
+    names = _usual(with_iri(snapshot, term.value))
+    linked = (snapshot.value("SELECT term FROM link WHERE name = ?", name.id) for name in names)
+    return next(filter(None, linked), number)
+
+
+def _usual(names: Sequence[Known]) -> list[Known]:
+    """Keep, of namesakes, the ones that the bare name means: those with no hint, or else the commonest."""
+    ranked = sorted(names, key=lambda name: (name.uses > 0, not name.hint, name.uses, name.hint))
+    usual = {name.term: name.hint for name in ranked}
+    return [name for name in names if name.hint == usual[name.term]]
 
 
 def matching(snapshot: Snapshot, reference: Reference) -> list[Known]:
@@ -71,7 +78,7 @@ def _blocks(snapshot: Snapshot, label: str) -> set[int]:
 def rulings(snapshot: Snapshot, corrections: Corrections) -> Iterator[tuple[set[int], Rulings]]:
     """Yield each decision about names as a ruling, with the blocks that it ties together."""
     for written in filter(None, corrections.same):
-        matches = [matching(snapshot, Reference.of(reference)) for reference in written]
+        matches = [_usual(matching(snapshot, Reference.of(reference))) for reference in written]
         yield _blocks_of(matches), Rulings(same=list(_by_type(matches)))
     for pair in corrections.different:
         # A reference to one source's use of a name goes first, for the bare name matches that use too.

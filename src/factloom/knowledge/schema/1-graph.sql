@@ -107,6 +107,9 @@ CREATE INDEX fact_by_object ON fact_history (o);
 -- The public id of every triple that was ever published.
 CREATE TABLE fact_id (id INTEGER PRIMARY KEY, s INTEGER NOT NULL, p INTEGER NOT NULL, o INTEGER NOT NULL);
 
+-- The user's decisions, as JSON, so that each version can be aligned again as it was.
+CREATE TABLE decision_history (corrections BLOB NOT NULL, since INTEGER NOT NULL, until INTEGER);
+
 -- The user's decisions on triples: `kind` is 'reject' or 'prefer'. A rejected triple is never a fact.
 CREATE TABLE verdict_history (
     s INTEGER NOT NULL, p INTEGER NOT NULL, o INTEGER NOT NULL, kind TEXT NOT NULL,

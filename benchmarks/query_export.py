@@ -1,0 +1,98 @@
+"""What SPARQL, export and analysis cost on a large graph, and on a tenth of it.
+
+python benchmarks/query_export.py [FACTS]
+"""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from factloom import build_knowledge_base
+
+EX = "http://example.org/"
+FILE_FACTS = 2_000
+LOOKUP = f"SELECT * {{ <{EX}n7> ?p ?o }}"
+
+
+def write_file(folder, number, seed=0):
+    """Write facts about 400 things: a label, a number, and three links that favour the early things."""
+    rng = random.Random(f"{number} {seed}")
+    with (folder / f"{number}.nt").open("w") as file:
+        for n in range(number * FILE_FACTS // 5, (number + 1) * FILE_FACTS // 5):
+            file.write(f'<{EX}n{n}> <http://www.w3.org/2000/01/rdf-schema#label> "Thing {n}" .\n')
+            file.write(f'<{EX}n{n}> <{EX}size> "{n % 999}"^^<http://www.w3.org/2001/XMLSchema#integer> .\n')
+            file.writelines(
+                f"<{EX}n{n}> <{EX}p{p}> <{EX}n{int(n * rng.random() ** 3)}> .\n" for p in range(3)
+            )
+
+
+def command(home, *arguments):
+    """Run factloom, and return its seconds and its peak memory in MiB."""
+    start = time.perf_counter()
+    line = [sys.executable, "-m", "factloom", *arguments, "-w", "kb"]
+    process = subprocess.Popen(line, cwd=home, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(arguments)} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def build(home):
+    """Return the seconds of a build, and of its analysis."""
+    start = time.perf_counter()
+    result = build_knowledge_base([home / "docs"], workspace=home / "kb")
+    return time.perf_counter() - start, result.stages["analyze"].seconds
+
+
+def measure(home, facts):
+    (home / "docs").mkdir(parents=True)
+    for number in range(facts // FILE_FACTS):
+        write_file(home / "docs", number)
+    whole, analysis = build(home)
+    figures = {"first build, s": whole, "share of it in analyze": analysis / whole}
+    figures["analyze with no change, s"] = median(build(home)[1] for _ in range(3))
+    figures["first query, s"], figures["first query, MiB"] = command(home, "query", LOOKUP)
+    figures["lookup, s"] = median(command(home, "query", LOOKUP)[0] for _ in range(5))
+    updates = []
+    for seed in (1, 2, 3):
+        write_file(home / "docs", 9, seed)
+        updates.append((build(home)[1], command(home, "query", LOOKUP)[0]))
+    figures["analyze after one file, s"], figures["query after one file, s"] = map(
+        median, zip(*updates, strict=True)
+    )
+    for name in ("g.nt", "g.ttl", "g.csv", "g.graphml"):
+        figures[f"export {name}, s"], figures[f"export {name}, MiB"] = command(home, "export", name)
+        (home / name).unlink()
+    return figures
+
+
+def main(facts):
+    with tempfile.TemporaryDirectory() as scratch:
+        small, large = (measure(Path(scratch, str(size)), size) for size in (facts // 10, facts))
+    print(f"{'facts':28}{facts // 10:>12,}{facts:>12,}")
+    for name in large:
+        print(f"{name:28}{small[name]:12.3f}{large[name]:12.3f}")
+    targets = {
+        "a lookup in under 0.3 s": large["lookup, s"] < 0.3,
+        "the query after one file within 1.5x of that on a tenth": large["query after one file, s"]
+        < 1.5 * small["query after one file, s"],
+        "analyze under 5% of a first build": large["share of it in analyze"] < 0.05,
+        "analyze under 50 ms after one file": large["analyze after one file, s"] < 0.05,
+        "each export within twice the memory of that on a tenth": all(
+            large[name] < 2 * small[name]
+            for name in large
+            if name.startswith("export") and name.endswith("MiB")
+        ),
+    }
+    for target, met in targets.items():
+        print(f"Target, {target}: {'met' if met else 'MISSED'}")
+    return not all(targets.values())
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000))

@@ -1,0 +1,75 @@
+"""The options of a build, as `factloom.yaml`, the command line and Python give them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from factloom.build.validation import convert
+from factloom.engine import PipelineDefinitionError
+from factloom.extract.local import DEFAULT_MIN_CONFIDENCE
+from factloom.extract.tables import TableMapping
+from factloom.sources import Source, WebOptions
+
+FILE_NAME = "factloom.yaml"
+PATH_OPTIONS = ("ontology", "rules", "shapes", "terms")
+
+
+class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What to read, and how to turn it into a graph. docs/configuration.md describes each field."""
+
+    sources: tuple[Source, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    passwords: tuple[str, ...] = ()
+    ocr: bool = True
+    max_bytes: Annotated[int, Meta(gt=0)] | None = None
+    web: WebOptions = msgspec.field(default_factory=WebOptions)
+
+    preset: Literal["fast"] = "fast"
+    model: str | None = None
+    min_confidence: Annotated[float, Meta(ge=0, le=1)] = DEFAULT_MIN_CONFIDENCE
+    terms: tuple[str, ...] = ()
+    tables: tuple[TableMapping, ...] = ()
+
+    aliases: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    ontology: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    shapes: tuple[str, ...] = ()
+    priority: tuple[str, ...] = ()
+
+    steps: tuple[str | dict[str, Any], ...] = ()
+    without: tuple[str, ...] = ()
+
+
+def read_options(path: Path) -> dict[str, Any]:
+    """Read and check a configuration file, and return the options that it sets."""
+    try:
+        written = msgspec.yaml.decode(path.read_bytes())
+    except (OSError, msgspec.DecodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise PipelineDefinitionError(f"The configuration {path} cannot be read: {cause}") from error
+    options = checked({} if written is None else written, path.parent, str(path))
+    if "passwords" in options:
+        options["passwords"] = tuple(map(os.path.expandvars, options["passwords"]))
+    return options
+
+
+def checked(written: Mapping[str, Any], base: Path, origin: str) -> dict[str, Any]:
+    """Return options with their right types, and with the files that they name as absolute paths."""
+    config = convert(written, Config, origin)
+    options = {key: getattr(config, key) for key in written}
+    for key in options.keys() & PATH_OPTIONS:
+        options[key] = tuple(_absolute(path, base) for path in options[key])
+    if config.model and (base / config.model).is_dir():
+        options["model"] = _absolute(config.model, base)
+    return options
+
+
+def _absolute(path: str, base: Path) -> str:
+    return str((base / Path(path).expanduser()).resolve())

@@ -1,0 +1,110 @@
+"""What a workspace remembers between builds: its sources, its options, and what it was told to forget."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from factloom.knowledge import database
+from factloom.knowledge.draft import Draft
+from factloom.knowledge.snapshot import Snapshot
+from factloom.sources import Source, canonical, key_of, problem
+
+Named = Source | os.PathLike[str]
+
+
+class Memory(Struct, frozen=True):
+    """`named` sources came from a caller, and `listed` ones from the file `config`."""
+
+    named: tuple[Source, ...] = ()
+    listed: tuple[Source, ...] = ()
+    forgotten: tuple[str, ...] = ()
+    config: str | None = None
+    options: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies an empty default)
+
+
+class Wanted(Struct, frozen=True):
+    """The sources of one build: those that `memory` will hold after it, and the named ones that are invalid."""
+
+    memory: Memory
+    invalid: dict[str, str]
+
+    @property
+    def sources(self) -> list[Source]:
+        return _distinct([*self.memory.named, *self.memory.listed])
+
+    @property
+    def forgotten(self) -> tuple[str, ...]:
+        return self.memory.forgotten
+
+    def is_forgotten(self, key: str) -> bool:
+        """Say whether a key, or a folder around it, was forgotten and not named again since."""
+        if not self.forgotten:
+            return False
+        nearest = next((outer for outer in lineage(key) if outer in self.forgotten), None)
+        return nearest is not None and not any(
+            len(outer) > len(nearest) and outer in self.memory.named for outer in lineage(key)
+        )
+
+
+def lineage(key: str) -> Iterator[str]:
+    """Yield a key, and then each folder or archive around it."""
+    while key:
+        yield key
+        key = key.rpartition("/")[0]
+
+
+def recall(workspace: Path) -> Memory:
+    """Return what a workspace remembers."""
+    if not (workspace / database.FILE_NAME).exists():
+        return Memory()
+    with Snapshot(workspace) as snapshot:
+        return msgspec.convert(snapshot.recall("memory") or {}, Memory)
+
+
+def remember(draft: Draft, memory: Memory) -> None:
+    """Keep a memory for later builds."""
+    draft.remember("memory", memory)
+
+
+def wanted(workspace: Path, sources: Wanted | Named | Iterable[Named], memory: Memory | None = None) -> Wanted:
+    """Add the sources that a caller names to those remembered. Naming a forgotten source brings it back."""
+    if isinstance(sources, Wanted):
+        return sources
+    memory = memory or recall(workspace)
+    named = [sources] if isinstance(sources, str | os.PathLike) or not isinstance(sources, Iterable) else sources
+    valid, invalid = _sift(workspace, named, Path.cwd(), memory)
+    keys = {key_of(source) for source in valid}
+    forgotten = tuple(key for key in memory.forgotten if key not in keys)
+    everything = tuple(_distinct([*memory.named, *valid]))
+    return Wanted(msgspec.structs.replace(memory, named=everything, forgotten=forgotten), invalid)
+
+
+def with_listed(wanted: Wanted, workspace: Path, listed: Iterable[Source], base: Path) -> Wanted:
+    """Put the sources that a configuration lists in place of those that it listed before."""
+    valid, invalid = _sift(workspace, listed, base, wanted.memory)
+    return Wanted(msgspec.structs.replace(wanted.memory, listed=tuple(valid)), wanted.invalid | invalid)
+
+
+def _sift(
+    workspace: Path, sources: Iterable[Named], base: Path, memory: Memory
+) -> tuple[list[Source], dict[str, str]]:
+    """Part valid sources from invalid ones. One that was valid before stays so: it is only out of reach."""
+    known = {key_of(source) for source in (*memory.named, *memory.listed)}
+    valid, invalid = [], {}
+    for written in sources:
+        source = canonical(os.fspath(written) if isinstance(written, os.PathLike) else written, workspace, base)
+        if key_of(source) not in known and (reason := problem(source, workspace)):
+            invalid[key_of(source)] = reason
+        else:
+            valid.append(source)
+    return valid, invalid
+
+
+def _distinct(sources: Iterable[Source]) -> list[Source]:
+    return list({key_of(source): source for source in sources}.values())

@@ -1,0 +1,129 @@
+"""Erase sources from every version of the graph.
+
+Nothing is picked out of the history: their rows are deleted, and every version is aligned and inferred again
+from the sources that remain. So the history is what it would have been had they never been read.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+
+import msgspec
+
+from factloom.knowledge import check, corrections, database, passages, store, versions
+from factloom.knowledge.align import references
+from factloom.knowledge.align.alignment import realign
+from factloom.knowledge.align.groups import Known
+from factloom.knowledge.corrections import Corrections, Reference, Statement
+from factloom.knowledge.draft import Draft
+from factloom.knowledge.errors import KnowledgeError
+from factloom.knowledge.terms import Term
+
+_PARTS_OF_A_SOURCE = ("passage", "place", "occurrence", "mention", "claim", "alias")
+_ALIGNED = ("link", "entity", "evidence", "verdict", "fact")
+
+
+def ever_under(draft: Draft, key: str) -> list[str]:
+    """Return the sources of any version that have this key, or lie in the folder or archive of this key."""
+    rows = draft.db.execute(
+        "SELECT DISTINCT key FROM source_history WHERE key = ?1 OR key > ?1 || '/' AND key < ?1 || '0'", (key,)
+    )
+    return [found for (found,) in rows]
+
+
+def erase(draft: Draft, keys: Collection[str]) -> None:
+    """Erase sources, all that follows from them, and the decisions that would tell what they said."""
+    draft.db.execute("PRAGMA secure_delete = ON")
+    with draft.transaction(), draft.scratch("gone", "(id INTEGER PRIMARY KEY)"):
+        draft.db.executemany("INSERT INTO gone SELECT id FROM source_history WHERE key = ?", zip(keys))
+        _drop_decisions(draft, keys)
+        draft.db.execute("DELETE FROM source_history WHERE id IN gone")
+        for table in _PARTS_OF_A_SOURCE:
+            draft.db.execute(f"DELETE FROM {table} WHERE source IN gone")
+        draft.db.execute("DELETE FROM name WHERE id NOT IN (SELECT name FROM occurrence)")
+        _replay_alignment(draft)
+        check.erase(draft)
+        _drop_unused_terms(draft)
+        _index_again(draft)
+        versions.recount(draft)
+        database.renew_identity(draft.db)
+    _leave_no_bytes(draft)
+
+
+def _drop_decisions(draft: Draft, keys: Collection[str]) -> None:
+    """Take the decisions that speak of what only these sources said out of the file and the history."""
+    telling = _telltale(draft, keys)
+
+    def without(decided: Corrections) -> Corrections:
+        kinds = msgspec.structs.asdict(decided).items()
+        return Corrections(**{kind: tuple(d for d in decisions if not telling(d)) for kind, decisions in kinds})
+
+    for row, stored in draft.db.execute("SELECT rowid, corrections FROM decision_history").fetchall():
+        kept = msgspec.json.encode(without(msgspec.json.decode(stored, type=Corrections)))
+        draft.db.execute("UPDATE decision_history SET corrections = ? WHERE rowid = ?", (kept, row))
+    written = corrections.load(draft.workspace)
+    if without(written) != written:
+        corrections.save(draft.workspace, without(written))
+
+
+def _telltale(draft: Draft, keys: Collection[str]) -> Callable[[Statement | tuple[str | Reference, ...]], bool]:
+    only_there = "SELECT name FROM occurrence GROUP BY name HAVING min(source IN gone)"
+    doomed = {name for (name,) in draft.db.execute(only_there)}
+
+    def vanish(names: list[Known]) -> bool:
+        return bool(names) and all(name.id in doomed for name in names)
+
+    def telling(decision: Statement | tuple[str | Reference, ...]) -> bool:
+        if isinstance(decision, Statement):
+            stated_only_there = draft.value(
+                """SELECT min(source IN gone) FROM evidence_history CROSS JOIN claim ON claim.id = claim
+                   WHERE s = ? AND p = ? AND o = ?""",
+                *(references.resolve(draft, term) for term in decision.terms()),
+            )
+            return bool(stated_only_there) or telling((decision.subject, decision.object))
+        named = map(Reference.of, decision)
+        return any(name.source in keys or vanish(references.matching(draft, name)) for name in named)
+
+    return telling
+
+
+def _replay_alignment(draft: Draft) -> None:
+    for table in _ALIGNED:
+        draft.db.execute(f"DELETE FROM {table}_history")
+    draft.db.execute("UPDATE name SET uses = 0")
+    for version in draft.replay("source", "decision"):
+        changed = draft.db.execute(
+            "SELECT id, (since = ?1) - (until IS ?1) FROM source_history WHERE since = ?1 OR until = ?1", (version,)
+        )
+        for source, step in changed.fetchall():
+            store.count_uses(draft, source, step)
+        realign(draft)
+
+
+def _drop_unused_terms(draft: Draft) -> None:
+    in_triples = (f"SELECT {end} FROM {table}_history" for table in ("fact", "evidence", "verdict") for end in "spo")
+    draft.db.execute(
+        f"""DELETE FROM term WHERE id NOT IN (
+                SELECT term FROM name UNION SELECT term FROM link_history
+                UNION SELECT value FROM claim WHERE value IS NOT NULL
+                UNION {" UNION ".join(in_triples)} UNION {check.TERMS_IN_USE})"""
+    )
+
+
+def _index_again(draft: Draft) -> None:
+    for index in ("passage_words", "name_words"):
+        draft.db.execute(f"INSERT INTO {index} ({index}) VALUES ('delete-all')")
+    for (source,) in draft.db.execute("SELECT id FROM source_history"):
+        passages.index(draft.db, source)
+    for name, label, value in draft.db.execute("SELECT name.id, label, value FROM name JOIN term ON term.id = term"):
+        store.index_name(draft, name, label, Term(value))
+
+
+def _leave_no_bytes(draft: Draft) -> None:
+    """Rewrite the file and empty its log, for both still hold copies of rows that were deleted long ago."""
+    draft.db.execute("VACUUM")
+    if draft.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        raise KnowledgeError(
+            "The sources are out of the graph, but a reader keeps their bytes in its log. "
+            "Close what is reading the graph, and forget them again."
+        )

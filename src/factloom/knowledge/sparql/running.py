@@ -1,0 +1,112 @@
+"""Run one query in a process of its own, and turn the way that process ends into a result or an error."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+
+from factloom.knowledge import dataset
+from factloom.knowledge.errors import KnowledgeError
+from factloom.knowledge.snapshot import Snapshot
+from factloom.knowledge.sparql import evaluator
+from factloom.knowledge.sparql.index import Index
+from factloom.knowledge.sparql.result import Form, QueryResult
+
+DEFAULT_TIMEOUT = 30.0
+MAX_TIMEOUT = 7 * 24 * 3600
+MAX_LENGTH = 1_000_000
+MAX_BYTES = 1 << 30
+
+_FORMS: dict[int, Form] = {evaluator.SELECT: "select", evaluator.ASK: "ask", evaluator.GRAPH: "graph"}
+
+
+class QueryError(KnowledgeError):
+    """A query is not valid SPARQL, or asks for something that is refused."""
+
+
+class QueryLimitError(QueryError):
+    """A query was stopped at its limit of time, memory or size."""
+
+
+def query(
+    snapshot: Snapshot,
+    text: str,
+    *,
+    timeout: float = DEFAULT_TIMEOUT,
+    max_bytes: int = MAX_BYTES,
+    default_graphs: Sequence[str] = (),
+    named_graphs: Sequence[str] = (),
+) -> QueryResult:
+    """Answer a SPARQL query. The time spent bringing the index up to date is not counted in `timeout`.
+
+    `default_graphs` and `named_graphs` replace the dataset, as in the SPARQL protocol.
+    """
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise QueryError(f"A query's time limit must be above 0 and at most {MAX_TIMEOUT} seconds.")
+    if len(text) > MAX_LENGTH:
+        raise QueryLimitError(f"The query is longer than {MAX_LENGTH:,} characters. Split it.")
+    chosen = bool(default_graphs or named_graphs)
+    request = evaluator.Request(
+        text=text,
+        index="",
+        provenance=chosen,
+        base=dataset.BASE,
+        prefixes=dataset.PREFIXES,
+        default_graphs=list(default_graphs) if chosen else None,
+        named_graphs=list(named_graphs) if chosen else None,
+        seconds=timeout,
+        memory=max(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4, 1 << 30),
+        max_bytes=max_bytes,
+    )
+    ended = _evaluate(snapshot, request)
+    if ended.returncode == evaluator.NEEDS_PROVENANCE:
+        request["provenance"] = True
+        ended = _evaluate(snapshot, request)
+    if ended.returncode == evaluator.DAMAGED_INDEX:
+        Index(snapshot, provenance=request["provenance"]).discard()
+        ended = _evaluate(snapshot, request)
+    if ended.returncode not in _FORMS:
+        raise _failure(ended.returncode, ended.stderr.decode(errors="replace").strip(), request)
+    return QueryResult(_FORMS[ended.returncode], ended.stdout)
+
+
+def _evaluate(snapshot: Snapshot, request: evaluator.Request) -> subprocess.CompletedProcess[bytes]:
+    index = Index(snapshot, provenance=request["provenance"])
+    try:
+        with index.opened() as path, tempfile.TemporaryFile(dir=index.folder) as output:
+            ended = subprocess.run(
+                [sys.executable, "-P", evaluator.__file__],
+                input=json.dumps(request | {"index": str(path)}).encode(),
+                stdout=output,
+                stderr=subprocess.PIPE,
+                check=False,
+            )
+            output.seek(0)
+            ended.stdout = output.read() if ended.returncode in _FORMS else b""
+            return ended
+    except OSError as error:
+        raise KnowledgeError(
+            f"The SPARQL index in {index.folder} cannot be written: {error}. "
+            "Check that the workspace is writable and its disk has room."
+        ) from error
+
+
+def _failure(code: int, said: str, request: evaluator.Request) -> KnowledgeError:
+    if code == evaluator.REFUSED:
+        return QueryError(said)
+    if code == -signal.SIGALRM:
+        passed = f"its time limit of {request['seconds']:g} s. Narrow it, or raise the timeout"
+    elif code == evaluator.TOO_LARGE:
+        passed = f"the limit of {request['max_bytes']:,} bytes of results. Add a LIMIT"
+    elif code in (-signal.SIGABRT, -signal.SIGKILL):
+        passed = f"its memory limit of {request['memory'] >> 20:,} MiB. Narrow it"
+    elif code == -signal.SIGSEGV:
+        passed = "the depth of nesting that can be evaluated. Make it flatter"
+    else:
+        return KnowledgeError(f"The query could not be answered: {said[-300:] or f'exit code {code}'}")
+    return QueryLimitError(f"The query was stopped at {passed}.")

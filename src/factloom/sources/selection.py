@@ -1,0 +1,72 @@
+"""Which of the things found under a source are wanted."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+_CLUTTER = re.compile(
+    r"\..*|~\$.*|.*~|#.*#|.*\.(?:lock|lck|laccdb|ldb|tmp|part|crdownload)|Thumbs\.db|desktop\.ini|Icon\r"
+    r"|__MACOSX|__pycache__|node_modules|lost\+found|\$RECYCLE\.BIN|System Volume Information|factloom\.ya?ml",
+    re.IGNORECASE | re.DOTALL,
+)
+_GLOB_TOKEN = re.compile(r"\*\*/|\*+|\?|\[!?[^]/]+\]|.", re.DOTALL)
+_WILDCARDS = {"**/": "(?:[^/]*/)*", "*": "[^/]*", "**": ".*", "?": "[^/]"}
+
+
+def is_clutter(name: str) -> bool:
+    """Return whether a file or folder is hidden, a lock, or some program's own housekeeping."""
+    return _CLUTTER.fullmatch(name) is not None
+
+
+def glob_regex(glob: str) -> str:
+    """Return a regular expression for a glob, in which only `**` crosses a slash."""
+    return "".join(map(_token_regex, _GLOB_TOKEN.findall(glob)))
+
+
+def _token_regex(token: str) -> str:
+    if token[0] == "[" and len(token) > 1:
+        negation, members = re.fullmatch(r"\[(!?)(.+)\]", token, re.DOTALL).groups()  # type: ignore[union-attr]
+        ranges = re.findall(r"(.)(?:-(.))?", members, re.DOTALL)
+        spans = ("-".join(map(re.escape, sorted((low, high or low)))) for low, high in ranges)
+        return f"[{'^/' * len(negation)}{''.join(spans)}]"
+    return _WILDCARDS.get(token[:2] if token.startswith("***") else token) or re.escape(token)
+
+
+def lineage(key: str, root: str = "") -> Iterator[str]:
+    """Yield a key, then the key of each folder or archive that holds it, stopping short of `root`."""
+    while len(key) > len(root):
+        yield key
+        key = key.rpartition("/")[0]
+
+
+class Selection:
+    """The user's `include` and `exclude` patterns, and the keys that were forgotten.
+
+    A pattern matches the end of a key, so a bare name matches at any depth. What matches a folder or an
+    archive matches all that is in it.
+    """
+
+    def __init__(
+        self, include: Iterable[str] = (), exclude: Iterable[str] = (), forgotten: Collection[str] = ()
+    ) -> None:
+        self._include, self._exclude = _endings(include), _endings(exclude)
+        self.forgotten = frozenset(forgotten)
+
+    def refuses(self, key: str) -> bool:
+        """Return whether this very key is excluded or forgotten, whatever holds it."""
+        return key in self.forgotten or bool(self._exclude and self._exclude.search(key))
+
+    def includes(self, key: str) -> bool:
+        """Return whether a key passes the `include` patterns."""
+        return self._include is None or any(map(self._include.search, lineage(key)))
+
+    def admits(self, key: str, root: str = "") -> bool:
+        """Return whether a key found under `root` is wanted."""
+        return not any(map(self.refuses, lineage(key, root))) and self.includes(key)
+
+
+def _endings(globs: Iterable[str]) -> re.Pattern[str] | None:
+    trimmed = (re.sub(r"^(\./|\*\*/)+|(/\*\*|/)+$", "", glob) for glob in globs)
+    choices = "|".join(map(glob_regex, trimmed))
+    return re.compile(f"(?:^|/)(?:{choices})$", re.IGNORECASE | re.DOTALL) if choices else None
