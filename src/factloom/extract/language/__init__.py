@@ -1,0 +1,11 @@
+"""Extraction by a language model behind an OpenAI-compatible endpoint.
+
+`passages` cuts a document, `prompt` asks about each passage, and `grounding` keeps only the claims whose
+quotes the passage holds. `chat` speaks the protocol, `replies` keeps what was paid for, and `spend` counts it.
+"""
+
+from factloom.extract.language.chat import Chat, Message, Reply, inert, json_in
+from factloom.extract.language.endpoint import ChatError, is_named
+from factloom.extract.language.options import LanguageModel
+
+__all__ = ["Chat", "ChatError", "LanguageModel", "Message", "Reply", "inert", "is_named", "json_in"]

@@ -1,0 +1,88 @@
+"""What an endpoint means when it refuses a request."""
+
+from __future__ import annotations
+
+import re
+import time
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from factloom.extract.language.endpoint import KEY, URL, ChatError
+
+if TYPE_CHECKING:
+    import httpx
+
+LONGEST_WAIT = 600
+
+# Servers that call themselves compatible differ in these. Each is given up when a refusal names it.
+_OPTIONAL = {
+    "max_tokens": "max_completion_tokens.+instead|unsupported parameter.+max_tokens",
+    "temperature": "temperature",
+    "json_schema": "response_format|json_schema",
+    "json_object": "response_format|json_object",
+}
+_TOO_LONG = re.compile(r"(?i)context[ _](length|size|window)|prompt is too long")
+_NO_CREDIT = re.compile(r"(?i)insufficient_quota|insufficient (balance|credit)|credit balance")
+_BAD_KEY = re.compile(r"(?i)api[ _]key")
+_BAD_MODEL = re.compile(r"(?i)model_not_found|invalid model|model\b.{0,80}\bnot (found|exist)")
+
+
+class TooLongError(ChatError):
+    """The request does not fit the model's context."""
+
+
+def words_of(body: bytes) -> str:
+    """Return the explanation in an error's body, on one line."""
+    text = body.decode(errors="replace")
+    try:
+        match msgspec.json.decode(text):
+            case {"error": {"message": str(message), "code": str(code)}}:
+                text = f"{message} ({code})"
+            case {"error": {"message": str(message)}} | {"error": str(message)} | {"message": str(message)}:
+                text = message
+    except (msgspec.DecodeError, RecursionError):
+        pass
+    return " ".join(text[:4000].split())
+
+
+def unsupported(status: int, words: str, left_out: frozenset[str]) -> str | None:
+    """Return the optional part of the request that a refusal objects to."""
+    if status not in (400, 422) or _TOO_LONG.search(words):
+        return None
+    named = (part for part, pattern in _OPTIONAL.items() if re.search(pattern, words, re.IGNORECASE))
+    return next((part for part in named if part not in left_out), None)
+
+
+def error_for(response: httpx.Response, words: str, host: str) -> ChatError:
+    """Return the error that says what the refusal means, and what to do about it."""
+    status = response.status_code
+    said = f"The language model at {host} answered {status}: {words[:300].rstrip('.') or response.reason_phrase}."
+    if status == 402 or _NO_CREDIT.search(words):
+        return ChatError(f"{said} The account is out of credit.", fatal=True)
+    if status in (408, 409, 429) or status >= 500:
+        wait = _retry_after(response.headers)
+        if wait and wait > LONGEST_WAIT:
+            return ChatError(
+                f"{said} It asks for a wait of {wait / 60:.0f} minutes. Try again then.", fatal=True
+            )
+        return ChatError(said, passing=True, retry_after=wait)
+    if status in (401, 403) or _BAD_KEY.search(words):
+        return ChatError(f"{said} Check the key in {KEY}.", fatal=True)
+    if 300 <= status < 400:
+        return ChatError(f"{said} Redirects are not followed. Set {URL} to the final address.", fatal=True)
+    if status in (404, 405) or _BAD_MODEL.search(words):
+        return ChatError(f"{said} Check the model's name, and {URL}, which often ends in /v1.", fatal=True)
+    if status == 413 or _TOO_LONG.search(words):
+        return TooLongError(f"{said} Give the model a larger context, or lower `max_tokens` under `llm`.")
+    return ChatError(said)
+
+
+def _retry_after(headers: httpx.Headers) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz
+
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", headers.get(name, "")):
+            return float(headers[name]) * unit
+    moment = parsedate_tz(headers.get("retry-after", ""))
+    return max(mktime_tz(moment) - time.time(), 0) if moment else None
