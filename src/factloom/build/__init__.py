@@ -1,1 +1,7 @@
-__all__ = []
+"""The knowledge pipeline: thin stages over sources, readers, extractors and the graph, and their options."""
+
+from factloom.build.planning import NoValidSourcesError
+from factloom.build.presets import preset
+from factloom.build.running import build_knowledge_base
+
+__all__ = ["NoValidSourcesError", "build_knowledge_base", "preset"]

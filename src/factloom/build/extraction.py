@@ -36,13 +36,15 @@ def local_stages(config: Config) -> list[Stage]:
     return [local_model, extraction]
 
 
-def findings(document: Document, read_prose: Extractor, mappings: tuple[tables.TableMapping, ...]) -> Findings:
+def findings(
+    document: Document, read_prose: Extractor, mappings: tuple[tables.TableMapping, ...]
+) -> Findings:
     """Return a document's mentions and claims, with the dates and numbers of its prose as literals."""
     match document.kind:
         case "rdf":
             return rdf.extract(document)
         case "table":
-            return tables.extract(document, mappings)
+            return tables.extract(document, mappings, lambda prose: findings(prose, read_prose, ()))
         case "prose":
             return map(_with_literals, read_prose(document))
 

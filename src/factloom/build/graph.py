@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from factloom.build import memory
 from factloom.build.config import Config
 from factloom.engine import Items, Stage, add_metrics, add_to_record, stage
-from factloom.knowledge import check, corrections, store, versions
+from factloom.knowledge import corrections, store, versions
 from factloom.knowledge.align.alignment import align
 from factloom.knowledge.draft import Draft
 from factloom.records import Claim, Document, Extraction, Mention, Version
@@ -25,7 +25,9 @@ def store_stage(config: Config) -> Stage:
     least = config.min_confidence
 
     @stage(name="store", cache=False, allow_failed=True)
-    def stored(sources: Any, document: Items[Document], extraction: Items[Extraction], workspace: Path) -> None:
+    def stored(
+        sources: Any, document: Items[Document], extraction: Items[Extraction], workspace: Path
+    ) -> None:
         apart = corrections.load(workspace).set_apart()
         read, found = document.fingerprints, extraction.fingerprints
         wanted = {key: f"{store.REVISION} {read[key]} {found[key]} {least}" for key in found}
@@ -81,11 +83,10 @@ def align_stage(config: Config) -> Stage:
     return aligned
 
 
-@stage(name="publish", depends_on=["check"], cache=False)
-def version(workspace: Path) -> Version:
+@stage(depends_on=["align"], cache=False)
+def publish(workspace: Path) -> Version:
     """Make the draft the version that readers see, if it changes anything."""
     with Draft(workspace) as draft:
-        check.withdraw_stale(draft)
         latest = versions.publish(draft)
         changed = latest.id == draft.version
     add_to_record(version=latest.id)

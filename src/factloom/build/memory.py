@@ -19,12 +19,16 @@ Named = Source | os.PathLike[str]
 
 
 class Memory(Struct, frozen=True):
-    """`named` sources came from a caller, and `listed` ones from the file `config`."""
+    """`named` sources came from a caller, and `listed` ones from the file `config`.
+
+    `own_pipeline` says that the last build ran a pipeline made in Python, which no command can make again.
+    """
 
     named: tuple[Source, ...] = ()
     listed: tuple[Source, ...] = ()
     forgotten: tuple[str, ...] = ()
     config: str | None = None
+    own_pipeline: bool = False
     options: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies an empty default)
 
 
@@ -46,10 +50,9 @@ class Wanted(Struct, frozen=True):
         """Say whether a key, or a folder around it, was forgotten and not named again since."""
         if not self.forgotten:
             return False
-        nearest = next((outer for outer in lineage(key) if outer in self.forgotten), None)
-        return nearest is not None and not any(
-            len(outer) > len(nearest) and outer in self.memory.named for outer in lineage(key)
-        )
+        named = {key_of(source) for source in self.memory.named}
+        nearest = next((outer for outer in lineage(key) if outer in self.forgotten or outer in named), None)
+        return nearest in self.forgotten
 
 
 def lineage(key: str) -> Iterator[str]:
@@ -72,17 +75,23 @@ def remember(draft: Draft, memory: Memory) -> None:
     draft.remember("memory", memory)
 
 
-def wanted(workspace: Path, sources: Wanted | Named | Iterable[Named], memory: Memory | None = None) -> Wanted:
+def wanted(
+    workspace: Path, sources: Wanted | Named | Iterable[Named], memory: Memory | None = None
+) -> Wanted:
     """Add the sources that a caller names to those remembered. Naming a forgotten source brings it back."""
     if isinstance(sources, Wanted):
         return sources
     memory = memory or recall(workspace)
-    named = [sources] if isinstance(sources, str | os.PathLike) or not isinstance(sources, Iterable) else sources
-    valid, invalid = _sift(workspace, named, Path.cwd(), memory)
+    valid, invalid = _sift(workspace, as_list(sources), Path.cwd(), memory)
     keys = {key_of(source) for source in valid}
     forgotten = tuple(key for key in memory.forgotten if key not in keys)
     everything = tuple(_distinct([*memory.named, *valid]))
     return Wanted(msgspec.structs.replace(memory, named=everything, forgotten=forgotten), invalid)
+
+
+def as_list(sources: Named | Iterable[Named]) -> list[Named]:
+    """Return one source, or several, as a list."""
+    return [sources] if isinstance(sources, str) or not isinstance(sources, Iterable) else list(sources)
 
 
 def with_listed(wanted: Wanted, workspace: Path, listed: Iterable[Source], base: Path) -> Wanted:
@@ -95,14 +104,15 @@ def _sift(
     workspace: Path, sources: Iterable[Named], base: Path, memory: Memory
 ) -> tuple[list[Source], dict[str, str]]:
     """Part valid sources from invalid ones. One that was valid before stays so: it is only out of reach."""
-    known = {key_of(source) for source in (*memory.named, *memory.listed)}
+    known = {key_of(source): source for source in (*memory.named, *memory.listed)}
     valid, invalid = [], {}
     for written in sources:
-        source = canonical(os.fspath(written) if isinstance(written, os.PathLike) else written, workspace, base)
-        if key_of(source) not in known and (reason := problem(source, workspace)):
-            invalid[key_of(source)] = reason
+        source = canonical(written, workspace, base)
+        key, reason = key_of(source), problem(source, workspace)
+        if reason and key not in known:
+            invalid[key] = reason
         else:
-            valid.append(source)
+            valid.append(known[key] if reason else source)
     return valid, invalid
 
 

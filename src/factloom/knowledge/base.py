@@ -72,12 +72,12 @@ class KnowledgeBase:
 
     def why(self, id: str) -> Proof | Entity:
         """Return the proof of the fact with this id, or the entity of an IRI or name, with its reasons."""
-        from factloom.knowledge.infer import prove
-
         snapshot = self.snapshot
-        triple = facts.by_id(snapshot, id)
-        if triple and (proof := prove(snapshot, triple)):
-            return proof
+        if triple := facts.by_id(snapshot, id):
+            from factloom.knowledge.infer import prove
+
+            if proof := prove(snapshot, triple):
+                return proof
         found = [lookup.entity(snapshot, term) for term in lookup.named(snapshot, id)]
         if not found:
             raise NotFoundError(
@@ -98,9 +98,13 @@ class KnowledgeBase:
 
     def conflicts(self) -> list[Conflict]:
         """Return the sets of facts that cannot all be true."""
+        return list(self.iter_conflicts())
+
+    def iter_conflicts(self) -> Iterator[Conflict]:
+        """Yield what `conflicts` returns, one at a time."""
         from factloom.knowledge.check import conflicts
 
-        return list(conflicts(self.snapshot))
+        return iter(conflicts(self.snapshot))
 
     def versions(self) -> list[Version]:
         """Return the published versions, oldest first."""

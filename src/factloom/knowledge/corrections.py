@@ -26,6 +26,11 @@ class Reference(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     def of(cls, written: str | Reference) -> Reference:
         return cls(written) if isinstance(written, str) else written
 
+    def __str__(self) -> str:
+        return (
+            f'"{self.name}"' + f" ({self.type})" * bool(self.type) + f" in {self.source}" * bool(self.source)
+        )
+
 
 class Statement(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A fact by its parts, which outlast its id when its entities are joined to others."""

@@ -26,7 +26,8 @@ _ALIGNED = ("link", "entity", "evidence", "verdict", "fact")
 def ever_under(draft: Draft, key: str) -> list[str]:
     """Return the sources of any version that have this key, or lie in the folder or archive of this key."""
     rows = draft.db.execute(
-        "SELECT DISTINCT key FROM source_history WHERE key = ?1 OR key > ?1 || '/' AND key < ?1 || '0'", (key,)
+        "SELECT DISTINCT key FROM source_history WHERE key = ?1 OR key > ?1 || '/' AND key < ?1 || '0'",
+        (key,),
     )
     return [found for (found,) in rows]
 
@@ -56,7 +57,9 @@ def _drop_decisions(draft: Draft, keys: Collection[str]) -> None:
 
     def without(decided: Corrections) -> Corrections:
         kinds = msgspec.structs.asdict(decided).items()
-        return Corrections(**{kind: tuple(d for d in decisions if not telling(d)) for kind, decisions in kinds})
+        return Corrections(
+            **{kind: tuple(d for d in decisions if not telling(d)) for kind, decisions in kinds}
+        )
 
     for row, stored in draft.db.execute("SELECT rowid, corrections FROM decision_history").fetchall():
         kept = msgspec.json.encode(without(msgspec.json.decode(stored, type=Corrections)))
@@ -66,7 +69,9 @@ def _drop_decisions(draft: Draft, keys: Collection[str]) -> None:
         corrections.save(draft.workspace, without(written))
 
 
-def _telltale(draft: Draft, keys: Collection[str]) -> Callable[[Statement | tuple[str | Reference, ...]], bool]:
+def _telltale(
+    draft: Draft, keys: Collection[str]
+) -> Callable[[Statement | tuple[str | Reference, ...]], bool]:
     only_there = "SELECT name FROM occurrence GROUP BY name HAVING min(source IN gone)"
     doomed = {name for (name,) in draft.db.execute(only_there)}
 
@@ -93,7 +98,8 @@ def _replay_alignment(draft: Draft) -> None:
     draft.db.execute("UPDATE name SET uses = 0")
     for version in draft.replay("source", "decision"):
         changed = draft.db.execute(
-            "SELECT id, (since = ?1) - (until IS ?1) FROM source_history WHERE since = ?1 OR until = ?1", (version,)
+            "SELECT id, (since = ?1) - (until IS ?1) FROM source_history WHERE since = ?1 OR until = ?1",
+            (version,),
         )
         for source, step in changed.fetchall():
             store.count_uses(draft, source, step)
@@ -101,7 +107,9 @@ def _replay_alignment(draft: Draft) -> None:
 
 
 def _drop_unused_terms(draft: Draft) -> None:
-    in_triples = (f"SELECT {end} FROM {table}_history" for table in ("fact", "evidence", "verdict") for end in "spo")
+    in_triples = (
+        f"SELECT {end} FROM {table}_history" for table in ("fact", "evidence", "verdict") for end in "spo"
+    )
     draft.db.execute(
         f"""DELETE FROM term WHERE id NOT IN (
                 SELECT term FROM name UNION SELECT term FROM link_history
@@ -115,7 +123,9 @@ def _index_again(draft: Draft) -> None:
         draft.db.execute(f"INSERT INTO {index} ({index}) VALUES ('delete-all')")
     for (source,) in draft.db.execute("SELECT id FROM source_history"):
         passages.index(draft.db, source)
-    for name, label, value in draft.db.execute("SELECT name.id, label, value FROM name JOIN term ON term.id = term"):
+    for name, label, value in draft.db.execute(
+        "SELECT name.id, label, value FROM name JOIN term ON term.id = term"
+    ):
         store.index_name(draft, name, label, Term(value))
 
 

@@ -125,7 +125,7 @@ def _names(snapshot: Snapshot, entity: int) -> tuple[Alias, ...]:
                SELECT min(source.key) FROM alias CROSS JOIN source ON source.id = alias.source
                WHERE (alias.block = name.block OR alias.name = name.id) AND alias.reason = link.reason)
            FROM link CROSS JOIN name ON name.id = link.name CROSS JOIN term ON term.id = name.term
-           WHERE entity = ? ORDER BY 1, 2""",
+           WHERE entity = ? ORDER BY 1, 2, 3""",
         (entity,),
     )
     return tuple(

@@ -36,7 +36,10 @@ def update_evidence(draft: Draft) -> None:
 def update_verdicts(draft: Draft, corrections: Corrections) -> None:
     """Find the triples that the user rejected or preferred, under the entities of today."""
     rows = {
-        (*(references.resolve(draft, term) or terms.intern(draft.db, term) for term in statement.terms()), kind)
+        (
+            *(references.resolve(draft, term) or terms.intern(draft.db, term) for term in statement.terms()),
+            kind,
+        )
         for kind, statements in (("reject", corrections.reject), ("prefer", corrections.prefer))
         for statement in statements
     }

@@ -123,7 +123,9 @@ class _Units:
 
     def _join(self, unit: Term, other: Term, reason: str) -> None:
         small, large = sorted((self._sets[unit], self._sets[other]), key=len)
-        if small is large or any((a & small and b & large) or (b & small and a & large) for a, b in self._apart):
+        if small is large or any(
+            (a & small and b & large) or (b & small and a & large) for a, b in self._apart
+        ):
             return
         large |= small
         self._sets |= dict.fromkeys(small, large)

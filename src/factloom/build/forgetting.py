@@ -1,0 +1,66 @@
+"""Erase sources from every file of a workspace, and keep them out of later builds."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from factloom import engine
+from factloom.build import memory
+from factloom.build.memory import Memory, Named
+from factloom.knowledge import NotFoundError, erasure
+from factloom.knowledge.draft import Draft
+from factloom.knowledge.snapshot import Snapshot
+from factloom.knowledge.sources import find
+from factloom.sources import canonical, erase_copies, key_of, keys_of
+
+_DERIVED = ("sparql", "analysis")
+"""Folders that are made from the graph, and are made again when they are next needed."""
+
+
+def forget(sources: Named | Iterable[Named], workspace: str | os.PathLike[str] = ".factloom") -> list[str]:
+    """Erase sources, with their history, and return the keys of the documents that the graph had of them."""
+    home = Path(workspace)
+    Snapshot(home).close()  # refuses a workspace that has no graph
+    with engine.lock_workspace(home, "forget"), Draft(home) as draft:
+        remembered = memory.recall(home)
+        keys = {key for source in memory.as_list(sources) for key in _keys(draft, remembered, source)}
+        documents = sorted({found for key in keys for found in erasure.ever_under(draft, key)})
+        # The graph goes last, so that after a kill the same command still finds what it has to erase.
+        memory.remember(draft, _without(remembered, keys))
+        engine.erase(home, [*keys, *documents])
+        erase_copies(home, [*keys, *documents])
+        for name in _DERIVED:
+            if (home / name).exists():
+                shutil.rmtree(home / name)
+        erasure.erase(draft, documents)
+    return documents
+
+
+def _keys(draft: Draft, remembered: Memory, written: Named) -> set[str]:
+    """Return the key of a source, with those of what a list, feed or pattern of that key stands for."""
+    known = {key_of(source): source for source in (*remembered.named, *remembered.listed)}
+    spellings = [key_of(canonical(written, draft.workspace, Path.cwd()))]
+    if isinstance(written, str):
+        spellings.append(written.rstrip("/"))
+    for key in spellings:
+        if key in known:
+            return {key, *keys_of(known[key], draft.workspace)}
+        if key in remembered.forgotten or erasure.ever_under(draft, key):
+            return {key}
+    for key in spellings[:1]:  # a file that failed, or is yet to be read, in a folder that is remembered
+        if known.keys() & memory.lineage(key) and (draft.workspace.resolve().parent / key).exists():
+            return {key}
+    try:
+        return {find(draft, spellings[-1])[1]}
+    except NotFoundError as error:
+        raise NotFoundError(f"Nothing was forgotten. {error}") from None
+
+
+def _without(remembered: Memory, keys: set[str]) -> Memory:
+    named = (source for source in remembered.named if keys.isdisjoint(memory.lineage(key_of(source))))
+    return replace(remembered, named=tuple(named), forgotten=tuple(sorted({*remembered.forgotten, *keys})))

@@ -1,0 +1,46 @@
+"""The ready knowledge pipelines. Each is an ordinary `Pipeline`, made from a `Config`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from factloom.build.analysis import analyze_stage
+from factloom.build.config import Config, checked, read_options
+from factloom.build.extraction import local_stages
+from factloom.build.graph import align_stage, publish, store_stage
+from factloom.build.ingest import ingest_stages
+from factloom.engine import Pipeline, Stage, stage
+
+NAME = "build"
+_EXTRACTORS = {"fast": local_stages}
+
+
+def preset(name: str = "fast", config: str | os.PathLike[str] | None = None, **options: Any) -> Pipeline:
+    """Return the knowledge pipeline of a preset, set by a configuration file and then by `options`."""
+    written = read_options(Path(config)) if config else {}
+    return assemble(Config(**written | checked({"preset": name, **options}, Path.cwd(), "preset()")))
+
+
+def assemble(config: Config) -> Pipeline:
+    """Return the pipeline that a configuration describes."""
+    reading = [*ingest_stages(config), *_EXTRACTORS[config.preset](config)]
+    pipeline = Pipeline(NAME, [*reading, store_stage(config), *graph_stages(config), analyze_stage(config)])
+    for name in config.without:
+        pipeline.remove_stage(name)
+    return pipeline
+
+
+def regraph(config: Config) -> Pipeline:
+    """Return the part of that pipeline which works on the sources that the graph already holds."""
+    stages = [stage(name="store", cache=False)(lambda: None), *graph_stages(config), analyze_stage(config)]
+    pipeline = Pipeline("correct", stages)
+    for name in {"store", *config.without} & pipeline.stages.keys():
+        pipeline.remove_stage(name)
+    return pipeline
+
+
+def graph_stages(config: Config) -> list[Stage]:
+    """Return the stages that take stored claims to a published version."""
+    return [align_stage(config), publish]
