@@ -34,7 +34,9 @@ class Tally:
         self.words += len(document.text.split())
 
     def row(self, format: str) -> str:
-        skipped, failed = ("; ".join(f"{n}: {why.rstrip('.')}" for why, n in c.items()) for c in (self.skipped, self.failed))
+        skipped, failed = (
+            "; ".join(f"{n}: {why.rstrip('.')}" for why, n in c.items()) for c in (self.skipped, self.failed)
+        )
         speed = float(f"{self.words / self.seconds:.2g}")
         return f"| {format} | {self.read} | {skipped} | {failed} | {speed:,.0f} |"
 

@@ -21,6 +21,7 @@ import samples
 
 GREATEST_GROWTH = 1.3  # of the time for one page or row, at ten times the size
 GREATEST_MIB = 500
+RSS_UNITS_IN_MIB = 1 << (20 if sys.platform == "darwin" else 10)
 WORDS = "the river port was founded by traders who came north and later built a mill near its old bridge"
 
 
@@ -55,7 +56,7 @@ def measure(path: Path) -> tuple[float, float, float]:
     document = read(path.read_bytes(), path.name)
     middle = time.process_time()
     Extraction.of(extract(document))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / RSS_UNITS_IN_MIB
     return middle - start, time.process_time() - middle, peak
 
 
@@ -63,7 +64,10 @@ def main() -> int:
     met = True
     fresh = multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1)
     with fresh, tempfile.TemporaryDirectory() as folder:
-        for name, unit, make, size in (("a.pdf", "pages", long_pdf, 2000), ("a.csv", "rows", long_csv, 10**6)):
+        for name, unit, make, size in (
+            ("a.pdf", "pages", long_pdf, 2000),
+            ("a.csv", "rows", long_csv, 10**6),
+        ):
             path, costs = Path(folder, name), []
             for count in (size // 10, size):
                 fresh.apply(write, (path, make, count))

@@ -8,7 +8,7 @@ import samples
 from factloom.extract.tables import TableError, TableMapping, extract
 from factloom.extract.values import XSD
 from factloom.readers import UnreadableError, read
-from factloom.records import Claim, Mention, Name
+from factloom.records import Claim, Mention, Name, Predicate
 
 CLEAN = """name,zip,city,founded,revenue
 Acme Tools,02134,Boston,1998-03-04,1234567.5
@@ -97,6 +97,7 @@ AS_SAVED = {
     "day first.csv": dated("04/03/1998", "23/11/2005", "09/07/2011"),
     "month first.csv": dated("3/4/1998", "11/23/2005", "7/9/2011"),
     "month names.csv": dated("4 Mar 1998", "November 23, 2005", "09-Jul-2011"),
+    "day numbers.csv": dated("35858", "38679", "40733"),
     "title.csv": "Our firms,,,,\n,,,,\n" + CLEAN,
     "export details.csv": "Exported:,2024-01-05\nBy,Finance,Oslo\n\n" + CLEAN,
     "groups.csv": "Who,,,When,How much\n" + CLEAN,
@@ -223,6 +224,43 @@ def test_a_row_with_no_name_of_its_own_is_known_only_in_its_document(table):
     found = subjects(table)
     assert len({name.iri for name in found}) == 2
     assert all(name.iri.startswith("_:") for name in found)
+
+
+def test_a_row_with_no_key_is_labelled_by_its_first_words():
+    found = subjects("country,year,output\nPoland,2019,5\nPoland,2020,6")
+    assert [name.label for name in found] == ["Poland (record 1)", "Poland (record 2)"]
+
+
+def claims_with_prose(table, **mapping):
+    """The quote and location of each claim, where a reader of prose makes one of all that it is shown."""
+
+    def read_prose(document):
+        edges = [0, *(edge for span in document.verbatim for edge in span), len(document.text)]
+        spans = (span for span in zip(edges[::2], edges[1::2], strict=True) if span[0] < span[1])
+        return (Claim(Name("a"), Predicate("urn:x:says", "says"), Name("b"), *span) for span in spans)
+
+    document = read(table.encode(), "a.csv")
+    found = extract(document, [msgspec.convert(mapping, TableMapping)], read_prose)
+    return [
+        (c.predicate.label, document.text[c.start : c.end], c.location) for c in found if type(c) is Claim
+    ]
+
+
+BORN, DIED = "Marie Curie was born in Warsaw.", "She died in Passy in 1934."
+
+
+def test_a_column_of_running_text_is_read_as_prose():
+    assert claims_with_prose(f"name,text\nOne,{BORN}\nTwo,\nThree,{DIED}") == [
+        ("says", BORN, "row 2, column text"),
+        ("says", DIED, "row 4, column text"),
+    ]
+    assert claims_with_prose(f"{BORN}\n{DIED}") == [("says", BORN, "row 1"), ("says", DIED, "row 2")]
+
+
+def test_the_mapping_says_which_other_columns_are_prose():
+    table = f"name,remark,text\nOne,{BORN},{DIED}"
+    assert [label for label, _, _ in claims_with_prose(table, text=["text"])] == ["remark", "text"]
+    assert claims_with_prose(table, prose=["remark"])[-1] == ("says", BORN, "row 2, column remark")
 
 
 def test_namesakes_in_one_table_stay_apart():

@@ -30,6 +30,34 @@ def test_plain_text_is_unchanged_but_for_its_newlines():
     assert read(b"  a  b\r\n\r\n\r\n# c\rd\t*e*\n", "a.txt").text == "  a  b\n\n\n# c\nd\t*e*\n"
 
 
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("iso-8859-2", "Łódź"),
+        ("iso-8859-7", "Αθήνα"),
+        ("iso-8859-15", "5 €"),
+        ("gbk", "绍兴"),
+        ("koi8-r", "Тула"),
+    ],
+)
+def test_markup_is_read_in_the_encoding_that_it_declares(encoding, words):
+    assert read(f'<meta charset="{encoding}"><p>{words}'.encode(encoding), "a.html").text == words
+    xml = f'<?xml version="1.0" encoding="{encoding}"?><p>{words}</p>'
+    assert read(xml.encode(encoding), "a.xml").text == words
+
+
+@pytest.mark.parametrize("saved", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("declared", ["utf-8", "utf-16", "iso-8859-1"])
+def test_markup_saved_again_as_unicode_is_read_whatever_it_still_declares(declared, saved):
+    for name, head in ("a.html", '<meta charset="{}">'), ("a.xml", '<?xml version="1.0" encoding="{}"?>'):
+        assert read(f"{head.format(declared)}<p>{PARAGRAPH}</p>".encode(saved), name).text == PARAGRAPH
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+def test_colour_codes_and_padding_are_not_text(name):
+    assert read(f"\x1b[32m{PARAGRAPH}\x1b[0m\0".encode(), name).text == PARAGRAPH
+
+
 def test_a_server_s_media_type_and_charset_outrank_the_name():
     page = "<p>Łódź</p>".encode("iso-8859-2")
     assert read(page, "Node.js", media_type='text/html; charset="ISO-8859-2"').text == "Łódź"

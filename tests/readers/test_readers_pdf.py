@@ -70,6 +70,14 @@ def test_a_sentence_runs_on_past_footnotes_footers_and_headers():
     assert [page_of(document, words) for words in ("Uni", "versity", "footnote")] == [1, 2, 1]
 
 
+def test_a_head_with_the_page_s_number_is_left_out_even_if_it_never_recurs():
+    first = samples.flowed("The mill by the river was built in the year of the flood by the")
+    second = [(72, 750, 9, "2 Annals of the port"), *samples.flowed("traders who came from the north.")]
+    assert read(samples.drawn_pdf([first, second]), "a.pdf").text.endswith(
+        "by the traders who came from the north."
+    )
+
+
 def test_a_hyphen_stays_where_the_word_has_one():
     text = lines(
         "The well-known chemist Irène Joliot-",

@@ -7,9 +7,13 @@ DEEPEST = 200
 class UnreadableError(ValueError):
     """A file should hold text, but it cannot be read. The message gives the cause and the way out."""
 
+    expected = True
+
 
 class NoTextError(Exception):
     """A file is empty, or of a kind that holds no text. It is skipped, and nothing is missing."""
+
+    skip = True
 
 
 def damaged(kind: str, cause: object) -> UnreadableError:

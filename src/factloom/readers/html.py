@@ -39,7 +39,7 @@ _FEW_LINKS = 10
 
 def read(content: Content) -> Document:
     """Return a page's text, without menus, banners and comments."""
-    page = parse(decode(content))
+    page = parse(decode(content, is_markup=True))
     return assemble((_is_from_a_site(page) and _article(page)) or blocks_of(page, _html_role))
 
 

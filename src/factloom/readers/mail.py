@@ -76,7 +76,7 @@ def _text(part: EmailMessage) -> Iterable[Block]:
     content = Content(
         payload if isinstance(payload, bytes) else b"", charset=None if charset == "us-ascii" else charset
     )
-    text = decode(content)
+    text = decode(content, is_markup=is_html)
     if str(part.get_param("delsp")).lower() == "yes":
         text = text.replace(" \n", "")
     return html_blocks(text) if is_html else plain_blocks(text)

@@ -10,6 +10,7 @@ from factloom.readers.options import Content
 from factloom.records import Document
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # in what was saved from a terminal
 
 
 def read(content: Content) -> Document:
@@ -17,8 +18,11 @@ def read(content: Content) -> Document:
     return Document(decode(content))
 
 
-def decode(content: Content) -> str:
-    """Return a file's text, normalized: in the encoding that was declared for it, or else that it shows."""
+def decode(content: Content, *, is_markup: bool = False) -> str:
+    """Return a file's text, normalized: in the encoding that was declared for it, or else that it shows.
+
+    Markup can declare any encoding itself. Other text is misread less often with obsolete ones ruled out.
+    """
     import chardet
     import webencodings
 
@@ -26,17 +30,16 @@ def decode(content: Content) -> str:
     if declared := webencodings.lookup(content.charset or ""):
         text: str = webencodings.decode(data, declared)[0]
     else:
-        found = chardet.detect(
-            data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
-        )
+        era = chardet.EncodingEra.ALL if is_markup else chardet.EncodingEra.MODERN_WEB
+        found = chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
         text = data.decode(found["encoding"], "replace") if found["encoding"] else "\0"
-    sample = text[:20_000]
+    sample = _COLOUR.sub("", text[:20_000])
     if len(_CONTROL.findall(sample)) * 20 > len(sample):
         raise UnreadableError(
             "It is not text in any known encoding: it is binary data, or damaged. "
             "Save it as UTF-8, or give it the extension of its real format."
         )
-    return normalized(text)
+    return normalized(_COLOUR.sub("", text).replace("\0", ""))
 
 
 def normalized(text: str) -> str:

@@ -9,6 +9,7 @@ from factloom.readers.errors import UnreadableError, damaged, too_deep
 from factloom.readers.markup import Element, Role, blocks_of, role_table, tag_of
 from factloom.readers.nested import Value, as_tables
 from factloom.readers.options import Content
+from factloom.readers.text import decode
 from factloom.records import Document
 
 # The names that JATS, TEI, DocBook and DITA give to things.
@@ -25,7 +26,7 @@ _KNOWN = role_table(
 
 def read(content: Content) -> Document:
     """Return a list of records as a table, and anything else as the text of its elements."""
-    root = parse(content.data)
+    root = parse(decode(content, is_markup=True).encode(errors="replace"), encoding="utf-8")
     running = _in_running_text(root)
     if not running and (table := _as_table(root)):
         return table
@@ -36,10 +37,14 @@ def read(content: Content) -> Document:
     return assemble(blocks_of(root, role) or map(_attributes, root.iter(etree.Element)))
 
 
-def parse(data: bytes, *, keep_blanks: bool = True) -> Element:
+def parse(data: bytes, *, keep_blanks: bool = True, encoding: str | None = None) -> Element:
     """Return the root of an XML file. Nothing outside it is opened, and libxml2 limits entities and depth."""
     parser = etree.XMLParser(
-        resolve_entities="internal", remove_comments=True, remove_pis=True, remove_blank_text=not keep_blanks
+        encoding=encoding,
+        resolve_entities="internal",
+        remove_comments=True,
+        remove_pis=True,
+        remove_blank_text=not keep_blanks,
     )
     try:
         return etree.fromstring(data.lstrip(), parser)

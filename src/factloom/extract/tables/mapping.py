@@ -16,6 +16,8 @@ _IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\s<>\"{}|\\^`]+")
 class TableError(ValueError):
     """A table can be read in two ways, or lacks what its mapping names. The message gives the way out."""
 
+    expected = True
+
 
 def column_name(header: str) -> str:
     """Return the name by which a column is known, whatever its case and spacing."""
@@ -33,6 +35,7 @@ class TableMapping(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     references: dict[str, str] = {}
     predicates: dict[str, str] = {}
     text: tuple[str, ...] = ()
+    prose: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     date_order: DateOrder | None = None
     first_year: int | None = None
@@ -51,7 +54,7 @@ class TableMapping(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             return False
         if not set(names).issuperset(column_names(self.columns)):
             return False
-        named = (self.key, self.label, self.references, self.predicates, self.text, self.ignore)
+        named = (self.key, self.label, self.references, self.predicates, self.text, self.prose, self.ignore)
         missing = [name for group in named for name in column_names(group) if name not in names]
         if missing and (self.sheet is not None or self.columns):
             nearest = get_close_matches(missing[0], names, 1, 0)[0]

@@ -14,15 +14,15 @@ from msgspec.structs import replace
 from factloom.extract.tables import vocabulary
 from factloom.extract.tables.cells import Reading, as_text, readings
 from factloom.extract.tables.mapping import TableError, TableMapping, column_name, column_names, mapping_for
+from factloom.extract.tables.prose import Passage, ProseReader, passages, prose_columns, read_passages
 from factloom.extract.tables.subjects import TOTAL, Subjects, is_name, referent
 from factloom.extract.tables.view import MISSING, Row, TableView
 from factloom.extract.values import parse_number
 from factloom.records import Claim, Document, Mention, Name, Predicate
 
 COLUMN_PREFIX = "urn:factloom:column:"
-_LONGEST_QUOTED_ROW = (
-    300  # past this a claim quotes its cell, or quotes would grow as the square of the width
-)
+# Past this a claim quotes its cell, or quotes would grow as the square of the width.
+_LONGEST_QUOTED_ROW = 300
 
 
 class _Property(Struct, frozen=True):
@@ -32,20 +32,36 @@ class _Property(Struct, frozen=True):
     location: str
 
 
-def extract(document: Document, mappings: Sequence[TableMapping] = ()) -> Iterator[Mention | Claim]:
-    """Yield what a document's tables say. Each claim quotes its row, and gives its sheet, row and column."""
+def extract(
+    document: Document, mappings: Sequence[TableMapping] = (), read_prose: ProseReader | None = None
+) -> Iterator[Mention | Claim]:
+    """Yield what a document's tables say. Each claim quotes its row, and gives its sheet, row and column.
+
+    Columns of running text go to `read_prose`. Without it, their cells are strings like any other.
+    """
+    prose: list[Passage] = []
     for number, table in enumerate(document.tables, 1):
         view = TableView(document, table)
         if _ends_in_totals(view):
             view = TableView(document, replace(table, end=document.text.rindex("\n", 0, table.end)))
         mapping = mapping_for(table.name, view.names, mappings)
-        values = readings(view, mapping)
-        subjects = Subjects(view, mapping, [read is as_text for read in values], number)
-        properties = list(_properties(view, mapping, values))
-        unnamed = [each for each in properties if [each.column] != subjects.columns]
-        for position, row in enumerate(view.rows(), 1):
-            subject = subjects.of(row[2], position)
-            yield from _findings(view, row, subject, subjects.columns, properties if subject.iri else unnamed)
+        columns = prose_columns(view, mapping) if read_prose else []
+        prose += passages(view, columns)
+        if len(columns) < len(view.names):
+            ignore = (*mapping.ignore, *(view.names[column] for column in columns))
+            yield from _records(view, replace(mapping, ignore=ignore), number)
+    if read_prose and prose:
+        yield from read_passages(document.text, prose, read_prose)
+
+
+def _records(view: TableView, mapping: TableMapping, number: int) -> Iterator[Mention | Claim]:
+    values = readings(view, mapping)
+    subjects = Subjects(view, mapping, [read is as_text for read in values], number)
+    properties = list(_properties(view, mapping, values))
+    unnamed = [each for each in properties if [each.column] != subjects.columns]
+    for position, row in enumerate(view.rows(), 1):
+        subject = subjects.of(row[2], position)
+        yield from _findings(view, row, subject, subjects.columns, properties if subject.iri else unnamed)
 
 
 def _properties(view: TableView, mapping: TableMapping, values: list[Reading]) -> Iterator[_Property]:

@@ -57,14 +57,21 @@ class Subjects:
         key = _joined(cells, self.key)
         label = (self.columns is not self.key and _joined(cells, self.columns)) or key
         if not key or hash(key) in self._repeated:
-            label = label or f"{self.view.table.name or 'record'} {position}"
-            return Name(label, self.type, f"_:t{self.number}-row{position}")
+            return Name(
+                label or self._label_by_position(cells, position),
+                self.type,
+                f"_:t{self.number}-row{position}",
+            )
         if self.mapping.key and self.mapping.type:
             named = referent(key, self.mapping.type)
             return Name(label, named.type, named.iri) if named.iri else named
         if self._is_named and is_name(key) and not TOTAL.fullmatch(key):
             return Name(key, self.type)
         return Name(label, self.type, f"_:t{self.number}-{quote(key, safe='')}")
+
+    def _label_by_position(self, cells: list[str], position: int) -> str:
+        first = _joined(cells, self._worded[:1])
+        return f"{first} (record {position})" if first and is_name(first) else f"record {position}"
 
     def _indexes(self, field: str | tuple[str, ...]) -> list[int]:
         return [self.view.names.index(name) for name in column_names(field)]

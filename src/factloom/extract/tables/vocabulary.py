@@ -48,7 +48,10 @@ _CODE = re.compile(
     r"|mobile|ssn|version)(?: \d)?$|^id\b|\w (?:no|nr|number)$|编号|电话|邮编"
 )
 _YEAR = re.compile(r"\b(?:year|born|died|founded|established|opened|released|published|jahr)\b|年份")
-_DATE = re.compile(r"\b(?:date|datum|dob|birthday|birthdate)\b|日期")
+_DATE = re.compile(
+    r"\b(?:date|datum|dob|birthday|birthdate)\b|日期|^(?:founded|established)$"
+    r"|^(?:born|founded|created|updated|modified|hired|joined|published) (?:on|at)$"
+)
 
 
 def words_of(header: str) -> str:
@@ -79,6 +82,11 @@ def type_with_traits(columns: list[str]) -> str | None:
 def is_name(words: str) -> bool:
     """Tell whether a column holds the name of its row, and says no more about it."""
     return words in _NAMES
+
+
+def is_body(words: str) -> bool:
+    """Tell whether a column is headed as the text that its row is there for."""
+    return words in ("text", "body", "content", "abstract", "article", "passage", "paragraph", "sentence")
 
 
 def is_key(words: str) -> bool:

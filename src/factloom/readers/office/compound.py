@@ -58,7 +58,7 @@ def _message(file: olefile.OleFileIO) -> Document:
     if text := _property(file, _BODY):
         body = list(plain_blocks(text))
     elif file.exists(_HTML_BODY):
-        body = html_blocks(decode(Content(file.openstream(_HTML_BODY).read())))
+        body = html_blocks(decode(Content(file.openstream(_HTML_BODY).read()), is_markup=True))
     else:
         raise UnreadableError("This Outlook message has no plain or HTML body. Save it as EML.")
     headers = [(name, _property(file, tag)) for name, tag in _HEADERS.items()]

@@ -21,7 +21,7 @@ def read(package: Package) -> Document:
     references = package.xml(_ENCRYPTION).iter("{*}CipherReference") if _ENCRYPTION in package else ()
     if {resolve("", reference.get("URI", "")) for reference in references} & set(chapters):
         raise UnreadableError("This book is locked by DRM. Get a copy without it.")
-    pages = (decode(Content(package.read(chapter))) for chapter in chapters)
+    pages = (decode(Content(package.read(chapter)), is_markup=True) for chapter in chapters)
     return assemble(block for page in pages for block in html_blocks(page))
 
 

@@ -31,6 +31,7 @@ def without_margins(pages: list[Page]) -> list[list[Line]]:
         suspects = (line for edge in both for line in _unlike_the_body(edge, page, body_size))
         running = {id(line) for line in suspects if any(seen[key] >= needed for key in _keys(line, number))}
         running.update(id(edge[0]) for edge in both if _is_page_number(edge))
+        running.update(id(line) for line in both[0][:1] if _is_numbered_head(line, number + 1, body_size))
         kept.append([line for line in page.lines if id(line) not in running])
     # Where little else is left, the pages simply repeat each other.
     is_all_there_is = 2 * sum(map(bool, kept)) < sum(bool(page.lines) for page in pages)
@@ -72,6 +73,12 @@ def _keys(line: Line, page_number: int) -> Iterator[tuple[object, ...]]:
         yield line.text, near
         for match in list(_NUMBER.finditer(line.text[:300]))[-6:]:
             yield line.text[: match.start()], int(match[0]) - page_number, line.text[match.end() :], near
+
+
+def _is_numbered_head(line: Line, page_number: int, body_size: float) -> bool:
+    """Tell whether a line is small print that carries its page's number. In a short paper, none recurs."""
+    words = line.text.split()
+    return page_number > 1 and line.size < 0.95 * body_size and str(page_number) in (words[0], words[-1])
 
 
 def _is_page_number(edge: list[Line]) -> bool:
