@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from factloom.build.memory import wanted
-from factloom.engine import Failure, File, Items, Skip, Stage, files, stage
+import msgspec
+
+from factloom.build.memory import Wanted, wanted
+from factloom.engine import File, Items, Skip, Stage, stage
 from factloom.readers import NoTextError, ReadOptions, read, skip_reason
+from factloom.readers.formats import EXTENSIONS, WAYS_OUT, extension_of, format_of
 from factloom.records import Document
-from factloom.sources import Source
-from factloom.sources.folders import Walk
-from factloom.sources.selection import Selection
-from factloom.sources.specs import spec_of
+from factloom.sources import ROWS, Copy, Rules, Selection, Source, gather
 
 if TYPE_CHECKING:
     from factloom.build.config import Config
@@ -21,30 +23,75 @@ if TYPE_CHECKING:
 
 def ingest_stages(config: Config) -> list[Stage]:
     """Return the stages from `sources` to `document`."""
-    include, exclude = config.include, config.exclude
     options = ReadOptions(
         passwords=config.passwords, ocr=config.ocr, max_bytes=config.max_bytes or ReadOptions().max_bytes
     )
 
-    @stage(cache=False, preview=True, name="ingest")
-    def content(sources: Sequence[Source], workspace: Path) -> Items[File]:
+    @stage(name="ingest", cache=False, preview=True)
+    def content(sources: Sequence[Source], workspace: Path) -> Items[File | Copy]:
         want = wanted(workspace, sources)
-        walk = Walk(workspace, Selection(include, exclude, want.forgotten))
-        paths = []
-        for spec in map(spec_of, want.sources):
-            for key, path, _ in walk.files(spec.path or "", spec.glob):
-                if reason := skip_reason(key, options):
-                    walk.skipped[key] = reason
-                else:
-                    paths.append(path)
-        invalid = {key: Failure(reason) for key, reason in want.invalid.items()}
-        return Items(files(paths), failed=walk.failed | invalid, skipped=walk.skipped)
+        return gather(want.sources, want.invalid, workspace, _rules(config, options, want))
 
-    @stage(each=True, name="parse")
-    def document(content: File) -> Document:
+    @stage(name="parse", each=True)
+    def document(content: File | Copy, workspace: Path) -> Document:
         try:
-            return read(content.read_bytes(), content.name, options)
+            return _read(content, workspace, options)
         except NoTextError as error:
             raise Skip(str(error)) from None
 
     return [content, document]
+
+
+def selection_of(config: Config, want: Wanted) -> Selection:
+    """Return which of the things under the sources a build wants."""
+    return Selection(config.include, config.exclude, want.forgotten, want.is_forgotten)
+
+
+def _rules(config: Config, options: ReadOptions, want: Wanted) -> Rules:
+    return Rules(
+        selection=selection_of(config, want),
+        web=config.web,
+        max_bytes=options.max_bytes,
+        skip_reason=partial(skip_reason, options=options),
+        has_reader=partial(_has_reader, options),
+        is_mail=_is_mail,
+        own_readers=tuple(ending for ending, _ in options.readers),
+    )
+
+
+def _has_reader(options: ReadOptions, name: str) -> bool:
+    ending = extension_of(name)
+    return bool(options.reader_for(name)) or (
+        ending != ".eml" and (ending in EXTENSIONS or ending in WAYS_OUT)
+    )
+
+
+def _is_mail(head: bytes, name: str, media_type: str | None) -> bool:
+    return format_of(head, extension_of(name), (media_type or "").partition(";")[0].lower()) == "mail"
+
+
+def _read(content: File | Copy, workspace: Path, options: ReadOptions) -> Document:
+    if isinstance(content, File):
+        return read(_bytes_of(content), content.name, options)
+    data = content.read_bytes(workspace)
+    if content.media_type == ROWS:
+        return _table(data, content.name)
+    return read(data, content.name, options, media_type=content.media_type)
+
+
+def _bytes_of(file: File) -> bytes:
+    try:
+        return file.read_bytes()
+    except FileNotFoundError:
+        raise Skip("It was deleted or moved during the build.") from None
+
+
+def _table(data: bytes, name: str) -> Document:
+    from factloom.readers.grid import Grid, tabulate
+
+    rows = map(msgspec.json.Decoder(list[str]).decode, io.BytesIO(data))
+    names = next(rows)
+    document = tabulate([Grid(enumerate(rows, 1), name, "table", names)])
+    if len(document.tables[0].rows) == 1:
+        raise NoTextError("It has no rows.")
+    return document

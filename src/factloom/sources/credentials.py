@@ -1,4 +1,7 @@
-"""Credentials are written as `${NAME}`, and read from the environment only at the moment of use."""
+"""Credentials are written as `${NAME}`, and read from the environment only at the moment of use.
+
+One that is written out is replaced by stars before anything is stored, and serves this process alone.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +13,15 @@ from factloom.sources.errors import UnreachableError
 
 HIDDEN = "***"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_PASSWORD = re.compile(r"://[^/:@]*:(?!\d*(?:[/?#]|$))(.+)@|://[^/:@]*:([^/]+)@")
+_PASSWORD = re.compile(r"://[^/:@\[?]*:(?!\d*(?:[/?#]|$)|\$\{\w+\}/)(.+)@|://[^/:@\[?]*:([^/]+)@")
 _TOKEN_AS_USER = re.compile(r"(?i)^https?://([^/:@?#]+):?@")
 _SECRET_PARAMETER = re.compile(
     r"(?i)[?&;](?:[\w-]*(?:password|secret|signature|api[_-]?key|(?:access|auth|private|security)[_-]?token)"
     r"|token|pwd|passwd|sig|odbc_connect)=([^&#]+)"
 )
+_SECRETS = _PASSWORD, _TOKEN_AS_USER, _SECRET_PARAMETER
 _SECRET_HEADER = re.compile(r"(?i)auth|cookie|token|key|secret|password|session")
+_withheld: dict[str, str] = {}
 
 
 def has_variable(text: str) -> bool:
@@ -31,14 +36,33 @@ def is_variable(text: str) -> bool:
 
 def hide_in_url(url: str) -> str:
     """Return a URL with stars in place of any credential that is written out."""
-    for pattern in (_PASSWORD, _TOKEN_AS_USER, _SECRET_PARAMETER):
+    for pattern in _SECRETS:
         url = pattern.sub(_starred, url)
     return url
 
 
-def hide_in_header(name: str, value: str) -> str:
-    """Return a header's value, or stars if it is a credential that is written out."""
-    return HIDDEN if _SECRET_HEADER.search(name) and not has_variable(value) else value
+def withhold(url: str) -> str:
+    """Return a URL without its credentials, which `expand_url` puts back for as long as this process lives."""
+    if (hidden := hide_in_url(url)) != url:
+        _withheld[hidden] = url
+    return hidden
+
+
+def withhold_header(source: str, name: str, value: str) -> str:
+    """Return the value of a source's header, or stars if it is a credential that is written out."""
+    if value.startswith(HIDDEN) or has_variable(value) or not _SECRET_HEADER.search(name):
+        return value
+    _withheld[hidden := f"{HIDDEN} {name} for {source}"] = value
+    return hidden
+
+
+def _restored(text: str) -> str:
+    if HIDDEN in text and text not in _withheld:
+        raise UnreachableError(
+            "Its credential was written out, so it was not stored. Name the source again, best with "
+            "${A_VARIABLE} in place of the credential (within single quotes, in a shell)."
+        )
+    return _withheld.get(text, text)
 
 
 def _starred(match: re.Match[str]) -> str:
@@ -50,18 +74,21 @@ def _starred(match: re.Match[str]) -> str:
 
 def expand(text: str) -> str:
     """Return text with the values of its variables."""
-    return _VARIABLE.sub(lambda match: _value(match[1]), text)
+    return _VARIABLE.sub(lambda match: _value(match[1]), _restored(text))
 
 
 def expand_url(url: str) -> str:
     """Return a URL with the values of its variables, escaped unless the variable is the URL's start."""
+    url = _restored(url)
     return _VARIABLE.sub(lambda m: quote(_value(m[1]), safe="") if m.start() else _value(m[1]), url)
 
 
 def scrubbed(message: str, *templates: str) -> str:
     """Return a library's message without the values of the variables in `templates`."""
     values = {os.environ.get(name, "") for text in templates for name in _VARIABLE.findall(text)}
-    values |= {match[match.lastindex or 0] for value in values for match in _PASSWORD.finditer(value)}
+    written = {_withheld[text] for text in templates if text in _withheld}
+    matches = (match for text in values | written for pattern in _SECRETS for match in pattern.finditer(text))
+    values |= written | {match[match.lastindex or 0] for match in matches}
     forms = {form for value in values for form in (value, quote(value, safe=""), unquote(value)) if form}
     for form in sorted(forms, key=len, reverse=True):
         message = message.replace(form, HIDDEN)

@@ -1,4 +1,8 @@
-"""Finding the files under a path, and telling what was deleted from what cannot be reached."""
+"""Finding the files under a path, and telling what was deleted from what cannot be reached.
+
+Paths are strings here, since Path objects would triple the time of a walk.
+"""
+# ruff: noqa: PTH116
 
 from __future__ import annotations
 
@@ -6,11 +10,14 @@ import errno
 import os
 import re
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 
 from factloom.engine import Failure, file_key
 from factloom.sources.selection import Selection, glob_regex, is_clutter
+
+_Folder = tuple[str, str, str]
+"""A folder's key, its real path, and the way to it from the source, which is what a glob matches."""
 
 
 def path_of(key: str, workspace: Path) -> Path:
@@ -20,94 +27,100 @@ def path_of(key: str, workspace: Path) -> Path:
 
 def has_match(folder: str, glob: str, workspace: Path) -> bool:
     """Return whether any file under a folder matches a glob."""
-    return any(Walk(workspace, Selection()).files(folder, glob))
+    walk = Walk(workspace, Selection())
+    walk.add(folder, glob)
+    return bool(walk.files)
+
+
+class _Glob:
+    def __init__(self, glob: str) -> None:
+        self.matches = re.compile(f"{glob_regex(glob)}(?:/.*)?", re.DOTALL).fullmatch
+        self._folders = [re.compile(glob_regex(part), re.DOTALL) for part in glob.split("**")[0].split("/")]
+        if "**" in glob:
+            self._folders.pop()
+
+    def leads_to(self, inner: str) -> bool:
+        """Return whether a match could lie at or under this path."""
+        return all(part.fullmatch(name) for name, part in zip(inner.split("/"), self._folders, strict=False))
 
 
 class Walk:
-    """One look at the file system. What gives no file is left in `failed` or `skipped`, by key.
+    """One look at the file system. Each key is in `files`, with its path and status, `failed` or `skipped`.
 
     An unmounted drive leaves an empty folder behind. So a walk notes the `mounts` that it meets, for the
     next walk to `expect`.
     """
 
     def __init__(self, workspace: Path, selection: Selection, expect: Collection[str] = ()) -> None:
+        self.files: dict[str, tuple[str, os.stat_result]] = {}
         self.failed: dict[str, Failure] = {}
         self.skipped: dict[str, str] = {}
         self.mounts: set[str] = set()
-        self._workspace, self._selection, self._expected = workspace, selection, expect
+        self._selection, self._expected = selection, expect
         self._home = workspace.resolve()
         self._seen: set[str] = set()
-        self._pattern: re.Pattern[str] | None = None
-        self._depth = float("inf")
+        self._glob: _Glob | None = None
 
-    def files(self, source: str, glob: str | None = None) -> Iterator[tuple[str, str, int]]:
-        """Yield the key, path and size of each regular file that a canonical path stands for."""
-        key = source.rstrip("/") or "/"
-        path = str(self._home.parent / key)
-        self._seen = set()
-        self._pattern = re.compile(f"{glob_regex(glob)}(?:/.*)?", re.DOTALL) if glob else None
-        self._parts = (glob or "**").split("/")
+    def add(self, source: str, glob: str | None = None) -> None:
+        """Look at all that a canonical path stands for."""
+        path = os.path.realpath(self._home.parent / source)
+        key = file_key(path, self._home)
+        self._seen, self._glob = {str(self._home)}, _Glob(glob) if glob else None
         if self._selection.refuses(key):
             return
         try:
-            status = os.stat(path)  # noqa: PTH116
+            status = os.stat(path)
         except OSError as error:
             if source.endswith("/") or not self._was_deleted(path, error):
                 self._unreachable(key, error)
             return
-        if stat.S_ISDIR(status.st_mode):
-            yield from self._tree(key, path)
-        else:
-            yield from self._file(key, path, status)
+        if not stat.S_ISDIR(status.st_mode):
+            self._note_mount(os.path.dirname(path))  # noqa: PTH120
+            self._file(key, path, status)
+            return
+        pending = [(key, path, "")]
+        while pending:
+            pending += self._folder(*pending.pop())
 
     def _was_deleted(self, path: str, error: OSError) -> bool:
         folder = Path(path).parent
         return error.errno == errno.ENOENT and folder.is_dir() and not self._is_unmounted(str(folder))
 
-    def _tree(self, key: str, path: str) -> Iterator[tuple[str, str, int]]:
-        pending = [(key, path, "")]
-        while pending:
-            key, path, inner = pending.pop()
-            prefix = "" if key == "." else key.rstrip("/") + "/"
-            for entry in self._entries(key, path):
-                child = (prefix + entry.name, entry.path, inner + entry.name)
-                if is_clutter(entry.name) or self._selection.refuses(child[0]):
-                    continue
-                yield from self._entry(entry, *child, pending)
+    def _folder(self, key: str, path: str, inner: str) -> list[_Folder]:
+        """Add a folder's files, and return its folders."""
+        prefix = "" if key == "." else key.rstrip("/") + "/"
+        folders = []
+        for entry in self._entries(key, path):
+            name = entry.name
+            if is_clutter(name) or (self._glob and not self._glob.leads_to(inner + name)):
+                continue
+            child = prefix + name if name.isprintable() else file_key(entry.path, self._home)
+            if not self._selection.refuses(child) and (folder := self._entry(entry, child, inner + name)):
+                folders.append(folder)
+        return folders
 
-    def _entry(
-        self, entry: os.DirEntry[str], key: str, path: str, inner: str, pending: list[tuple[str, str, str]]
-    ) -> Iterator[tuple[str, str, int]]:
-        if not self._may_match(inner):
-            return
-        wanted = (self._pattern is None or self._pattern.fullmatch(inner)) and self._selection.includes(key)
-        if entry.is_symlink():
-            path = os.path.realpath(path)
-            key = file_key(path, self._workspace)
-            if self._selection.refuses(key) or Path(path).is_relative_to(self._home):
-                return
+    def _entry(self, entry: os.DirEntry[str], key: str, inner: str) -> _Folder | None:
+        path = entry.path
+        wanted = (self._glob is None or self._glob.matches(inner)) and self._selection.includes(key)
         try:
             status = entry.stat()
         except OSError as error:
-            self._broken(entry, key, error)
-            return
+            if wanted:
+                self._broken(entry, key, error)
+            return None
+        if entry.is_symlink():
+            path = os.path.realpath(path)
+            key = file_key(path, self._home)
+            if self._selection.refuses(key) or Path(path).is_relative_to(self._home):
+                return None
         if stat.S_ISDIR(status.st_mode):
-            pending.append((key, path, inner + "/"))
-        elif wanted:
-            yield from self._file(key, path, status)
-
-    def _may_match(self, inner: str) -> bool:
-        if self._pattern is None:
-            return True
-        for name, part in zip(inner.split("/"), self._parts, strict=False):
-            if "**" in part:
-                break
-            if not re.fullmatch(glob_regex(part), name, re.DOTALL):
-                return False
-        return True
+            return key, path, inner + "/"
+        if wanted:
+            self._file(key, path, status)
+        return None
 
     def _entries(self, key: str, path: str) -> list[os.DirEntry[str]]:
-        if path in self._seen or path == str(self._home):
+        if path in self._seen:
             return []
         self._seen.add(path)
         try:
@@ -116,13 +129,15 @@ class Walk:
         except OSError as error:
             self._unreachable(key, error)
             return []
+        self._note_mount(path)
+        if not entries and self._is_unmounted(path):
+            message = "A drive was mounted here, and is not now. Mount it again, or forget this folder."
+            self.failed[key] = Failure(message, passing=True)
+        return entries
+
+    def _note_mount(self, path: str) -> None:
         if os.path.ismount(path):
             self.mounts.add(path)
-        elif not entries and self._is_unmounted(path):
-            self.failed[key] = Failure(
-                "A drive was mounted here, and is not now. Mount it again, or forget this folder.", passing=True
-            )
-        return entries
 
     def _is_unmounted(self, path: str) -> bool:
         if path not in self._expected:
@@ -130,9 +145,9 @@ class Walk:
         self.mounts.add(path)
         return not os.path.ismount(path)
 
-    def _file(self, key: str, path: str, status: os.stat_result) -> Iterator[tuple[str, str, int]]:
+    def _file(self, key: str, path: str, status: os.stat_result) -> None:
         if stat.S_ISREG(status.st_mode):
-            yield key, path, status.st_size
+            self.files[key] = path, status
         else:
             self.skipped[key] = "It is a pipe, a socket or a device, not a file."
 
@@ -142,7 +157,7 @@ class Walk:
         elif error.errno != errno.ENOENT:
             self._unreachable(key, error)
         elif entry.is_symlink():
-            self.skipped[key] = "A link leads here, but there is no such file or folder."
+            self.skipped[key] = "It is a link to a file or folder that is not there."
 
     def _unreachable(self, key: str, error: OSError) -> None:
         if error.errno == errno.ENOENT:

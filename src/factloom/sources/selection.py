@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 _CLUTTER = re.compile(
     r"\..*|~\$.*|.*~|#.*#|.*\.(?:lock|lck|laccdb|ldb|tmp|part|crdownload)|Thumbs\.db|desktop\.ini|Icon\r"
@@ -48,14 +48,28 @@ class Selection:
     """
 
     def __init__(
-        self, include: Iterable[str] = (), exclude: Iterable[str] = (), forgotten: Collection[str] = ()
+        self,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
+        forgotten: Iterable[str] = (),
+        is_forgotten: Callable[[str], bool] = lambda key: False,
     ) -> None:
         self._include, self._exclude = _endings(include), _endings(exclude)
-        self.forgotten = frozenset(forgotten)
+        self._is_forgotten = is_forgotten
+        self._forgotten_under: dict[str, list[str]] = {}
+        for key in sorted(forgotten):
+            for outer in lineage(key):
+                self._forgotten_under.setdefault(outer, []).append(key)
 
     def refuses(self, key: str) -> bool:
-        """Return whether this very key is excluded or forgotten, whatever holds it."""
-        return key in self.forgotten or bool(self._exclude and self._exclude.search(key))
+        """Return whether a key is forgotten, or is itself excluded."""
+        if self._forgotten_under and self._is_forgotten(key):
+            return True
+        return self._exclude is not None and self._exclude.search(key) is not None
+
+    def refuses_under(self, root: str, key: str) -> bool:
+        """Return whether a key is refused, or anything between it and `root`."""
+        return any(map(self.refuses, lineage(key, root)))
 
     def includes(self, key: str) -> bool:
         """Return whether a key passes the `include` patterns."""
@@ -63,7 +77,12 @@ class Selection:
 
     def admits(self, key: str, root: str = "") -> bool:
         """Return whether a key found under `root` is wanted."""
-        return not any(map(self.refuses, lineage(key, root))) and self.includes(key)
+        return not self.refuses_under(root, key) and self.includes(key)
+
+    def signature(self, key: str) -> object:
+        """Return all that decides which of the things under a key are wanted."""
+        patterns = [pattern and pattern.pattern for pattern in (self._include, self._exclude)]
+        return patterns, self._forgotten_under.get(key)
 
 
 def _endings(globs: Iterable[str]) -> re.Pattern[str] | None:

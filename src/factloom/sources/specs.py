@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
@@ -20,6 +21,7 @@ Kind = Literal["path", "list", "web", "database", "store"]
 _SCHEME = re.compile(r"([A-Za-z][\w+.-]+)://")
 _WILDCARD = re.compile(r"[*?\[]")
 _DATABASES = frozenset({"sqlite", "postgresql", "postgres", "mysql", "mariadb", "mssql", "oracle"})
+_EXTRAS = {"database": ("sqlalchemy", "sql"), "store": ("fsspec", "stores")}
 _SQLITE_FILE = re.compile(r"(sqlite(?:\+\w+)?:///)([^?]+)")
 
 
@@ -83,7 +85,9 @@ def canonical(source: Source | os.PathLike[str], workspace: Path, base: Path) ->
         spec = replace(spec, urls=file_key(base / spec.urls, workspace))
     if spec.url:
         spec = replace(spec, url=_canonical_url(spec.url, workspace, base))
-    headers = {name: credentials.hide_in_header(name, value) for name, value in spec.headers.items()}
+    headers = {
+        name: credentials.withhold_header(key_of(spec), name, value) for name, value in spec.headers.items()
+    }
     spec = replace(spec, headers=headers)
     word = spec.path or spec.url or ""
     return word if spec_of(word) == spec else spec
@@ -106,8 +110,7 @@ def _missing_part(path: Path) -> str:
 def _canonical_url(url: str, workspace: Path, base: Path) -> str:
     if (match := _SQLITE_FILE.match(url)) and not credentials.has_variable(url):
         return match[1] + file_key(base / match[2], workspace)
-    url = credentials.hide_in_url(url)
-    return url.partition("#")[0] if scheme_of(url) in ("http", "https") else url
+    return credentials.withhold(re.sub(r"#[^@]*$", "", url) if scheme_of(url) in ("http", "https") else url)
 
 
 def sqlite_file(url: str, workspace: Path) -> Path | None:
@@ -133,11 +136,6 @@ def problem(source: Source, workspace: Path) -> str | None:
     spec = spec_of(source)
     if misuse := _misuse(spec):
         return misuse
-    if credentials.HIDDEN in (spec.url or "") or credentials.HIDDEN in spec.headers.values():
-        return (
-            "A credential is written out in it, and would be stored. Put that in an environment variable, "
-            "and write ${ITS_NAME} in its place (within single quotes, in a shell)."
-        )
     if spec.url is not None:
         return _url_problem(spec, spec.url, workspace)
     return _path_problem(spec, spec.path or spec.urls or "", workspace)
@@ -178,11 +176,20 @@ def _url_problem(spec: SourceSpec, url: str, workspace: Path) -> str | None:
         return "It is not a well-formed URL. Write it as https://host/path."
     if (file := sqlite_file(url, workspace)) and not credentials.has_variable(url) and not file.is_file():
         return "There is no such database file. Write sqlite:///relative/path or sqlite:////absolute/path."
+    if lack := missing_library(kind):
+        return lack
     if kind == "store" and not credentials.is_variable(url):
         from factloom.sources.stores import unknown_scheme
 
         return unknown_scheme(scheme_of(url))
     return None
+
+
+def missing_library(kind: Kind) -> str | None:
+    """Return what to install before a source of this kind can be read, if anything."""
+    if kind not in _EXTRAS or find_spec(_EXTRAS[kind][0]):
+        return None
+    return f"Reading a {kind} needs an extra: pip install 'factloom[{_EXTRAS[kind][1]}]'"
 
 
 def is_web_url(url: str) -> bool:

@@ -1,0 +1,91 @@
+"""Local files as items: documents stay where they are, and containers give copies of what they hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+import msgspec
+
+from factloom.engine import File, Items, files
+from factloom.sources.copies import Contents
+from factloom.sources.errors import too_large
+from factloom.sources.folders import Walk
+from factloom.sources.harvest import Harvest
+from factloom.sources.selection import Selection
+from factloom.sources.specs import SourceSpec
+
+_MOUNTS = "mounts.json"
+
+
+def walk_of(specs: Iterable[SourceSpec], workspace: Path, selection: Selection) -> Walk:
+    """Look at the files of some path sources."""
+    walk = Walk(workspace, selection, _mounts(workspace))
+    for spec in specs:
+        walk.add(spec.path or "", spec.glob)
+    return walk
+
+
+def gather(specs: Sequence[SourceSpec], harvest: Harvest) -> Items[File]:
+    """Return the local files that are documents. All else that the paths give goes into the harvest."""
+    walk = walk_of(specs, harvest.workspace, harvest.rules.selection)
+    _keep_mounts(walk, harvest.workspace)
+    harvest.failed |= walk.failed
+    harvest.skipped |= walk.skipped
+    documents, others = _sort(walk, harvest)
+    found = files(walk.files[key][0] for key in documents + others)
+    harvest.failed |= found.failed
+    harvest.skipped |= found.skipped
+    for key in filter(found.__contains__, others):
+        contents = harvest.take(key, partial(_unpacked, found[key], harvest))
+        if contents and contents.in_place and _fits(key, walk, harvest):
+            documents.append(key)
+    return found.select(filter(found.__contains__, documents))
+
+
+def _sort(walk: Walk, harvest: Harvest) -> tuple[list[str], list[str]]:
+    """Return the keys of the files that are documents by their names, and of those to look into."""
+    rules, documents, others = harvest.rules, [], []
+    verdict = cache(lambda ending: (rules.skip_reason(f"a{ending}"), rules.has_reader(f"a{ending}")))
+    for key in walk.files:
+        dot = key.find(".", key.rfind("/") + 1)
+        reason, has_reader = verdict(key[dot:] if dot >= 0 else "")
+        if reason:
+            harvest.skipped[key] = reason
+        elif not has_reader:
+            others.append(key)
+        elif _fits(key, walk, harvest):
+            documents.append(key)
+    return documents, others
+
+
+def _fits(key: str, walk: Walk, harvest: Harvest) -> bool:
+    if fits := walk.files[key][1].st_size <= harvest.rules.max_bytes:
+        return fits
+    harvest.fail(key, str(too_large(harvest.rules.max_bytes)), False)
+    return False
+
+
+def _unpacked(file: File, harvest: Harvest, before: Contents | None) -> Contents:
+    if before and before.stamp == (file.digest,):
+        return before
+    from factloom.sources.containers import unpack_local
+
+    with file.path.open("rb") as stream:
+        contents = unpack_local(file.key, stream, harvest.copies, harvest.rules)
+    contents.stamp = () if file.has_changed() else (file.digest,)
+    return contents
+
+
+def _mounts(workspace: Path) -> set[str]:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode((workspace / _MOUNTS).read_bytes(), type=set[str])
+    return set()
+
+
+def _keep_mounts(walk: Walk, workspace: Path) -> None:
+    mounts = set(filter(str.isprintable, walk.mounts))
+    if mounts != _mounts(workspace) and workspace.is_dir():
+        (workspace / _MOUNTS).write_bytes(msgspec.json.encode(sorted(mounts)))

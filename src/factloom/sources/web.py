@@ -1,0 +1,177 @@
+"""Following URLs, lists of them, sitemaps and feeds down to the pages that they name."""
+
+from __future__ import annotations
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote, urlsplit
+
+from msgspec import Struct
+
+from factloom.sources import containers, credentials, links
+from factloom.sources.copies import Contents
+from factloom.sources.errors import SourceError, UnreachableError
+from factloom.sources.fetching import Download, Fetcher, Request, origin_of
+from factloom.sources.folders import path_of
+from factloom.sources.harvest import Harvest
+from factloom.sources.specs import SourceSpec, key_of
+
+THREADS = 8
+DEEPEST = 3
+_SCRIPT = re.compile(r"(?i)\.(?:php\d?|aspx?|jsp|cgi|pl|py|rb)$")
+
+
+class _Root:
+    """A source that the user named, and how many more links it may lead to."""
+
+    def __init__(self, spec: SourceSpec, most_links: int) -> None:
+        self.spec, self.links_left = spec, most_links
+        self.templates = spec.url or "", *spec.headers.values()
+
+
+class _Link(Struct, frozen=True):
+    """A URL to fetch. `named` is the user's own URL that led to it: only that one may hold variables."""
+
+    key: str
+    url: str
+    root: _Root
+    named: str
+    depth: int = 0
+    guarded: bool = False
+
+
+def gather(specs: Sequence[SourceSpec], harvest: Harvest) -> None:
+    """Add to a harvest every page that some web sources lead to."""
+    options = harvest.rules.web
+    roots = [_Root(spec, options.max_links) for spec in specs]
+    level = [link for root in roots for link in _first_links(root, harvest)]
+    # These threads are daemons, so an interrupted build does not wait for a slow server.
+    with closing(Fetcher(options, harvest.rules.max_bytes)) as fetcher, ThreadPool(THREADS) as pool:
+        while level := _unseen(level, harvest):
+            found = pool.map(lambda link: _visit(link, fetcher, harvest), level, chunksize=1)
+            level = [
+                link
+                for parent, more in zip(level, found, strict=True)
+                for link in _allowed(parent, more, harvest)
+            ]
+
+
+def _unseen(level: list[_Link], harvest: Harvest) -> list[_Link]:
+    first: dict[str, _Link] = {}
+    for link in level:
+        if link.key not in harvest.visited and not harvest.rules.selection.refuses_under("", link.key):
+            first.setdefault(link.key, link)
+    return list(first.values())
+
+
+def _allowed(parent: _Link, found: list[_Link], harvest: Harvest) -> list[_Link]:
+    if len(found) > parent.root.links_left:
+        message = (
+            f"It brings its source to over {harvest.rules.web.max_links:,} links, so those past that limit "
+            "were not fetched. Raise `web.max_links`, or name smaller sitemaps."
+        )
+        harvest.fail(parent.key, message, False)
+    allowed = found[: parent.root.links_left]
+    parent.root.links_left -= len(allowed)
+    return allowed
+
+
+def _first_links(root: _Root, harvest: Harvest) -> list[_Link]:
+    key = key_of(root.spec)
+    if root.spec.url:
+        return [_Link(key, root.spec.url, root, root.spec.url)]
+    urls: list[str] = []
+
+    def read(before: Contents | None) -> Contents:
+        urls.extend(map(credentials.withhold, _lines(path_of(key, harvest.workspace))))
+        return Contents(links=tuple(map(_key, urls)))
+
+    if harvest.take(key, read) is None:
+        urls = list(harvest.known.get(key, Contents()).links)
+    return [_Link(_key(url), url, root, url) for url in urls]
+
+
+def _lines(path: Path) -> list[str]:
+    data = path.read_bytes()
+    return links.listed(
+        data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    )
+
+
+def _key(url: str) -> str:
+    return re.sub(r"(?<=://)[^/?]*@", "", credentials.hide_in_url(url.partition("#")[0]), count=1)
+
+
+def _visit(link: _Link, fetcher: Fetcher, harvest: Harvest) -> list[_Link]:
+    """Fetch one URL, and return the links that it gives."""
+    if reason := harvest.rules.skip_reason(_name(link.key)):
+        harvest.skipped[link.key] = reason
+        return []
+    fresh: dict[str, str] = {}
+
+    def obtain(before: Contents | None) -> Contents:
+        with harvest.copies.scratch() as file:
+            download = fetcher.fetch(_request(link), before.stamp if before else (), file)
+            if download is None:
+                return before or Contents()
+            fresh.update(_links(link, download, file))
+            return _contents(link, download, file, fresh, harvest)
+
+    contents = harvest.take(link.key, obtain, link.named, *link.root.templates)
+    contents = contents or harvest.known.get(link.key, Contents())
+    guarded = link.guarded or not contents.private
+    return [
+        _Link(key, fresh.get(key, key), link.root, link.named, link.depth + 1, guarded)
+        for key in contents.links
+        if _may_be_wanted(key, harvest)
+    ]
+
+
+def _may_be_wanted(key: str, harvest: Harvest) -> bool:
+    """A sitemap is opened whatever `include` says, since that speaks of the pages in it."""
+    return harvest.rules.selection.includes(key) or re.search(r"(?i)sitemap|\.xml(\.gz)?$", key) is not None
+
+
+def _request(link: _Link) -> Request:
+    named = credentials.expand_url(link.named)
+    if link.depth and credentials.HIDDEN in link.url:
+        raise UnreachableError("Its address holds a credential, and the list that gives it is out of reach.")
+    headers = {name: credentials.expand(value) for name, value in link.root.spec.headers.items()}
+    origin, parts = origin_of(named), urlsplit(named)
+    if parts.username:
+        login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+        headers.setdefault("Authorization", f"Basic {b64encode(login.encode()).decode()}")
+    return Request(link.url if link.depth else named, headers, origin, link.guarded)
+
+
+def _links(link: _Link, download: Download, file: IO[bytes]) -> Iterator[tuple[str, str]]:
+    """Yield the key and the URL of each link in a download."""
+    secret_part = re.sub(r"^(\w+://[^/]*|\$\{\w+\}(?=/))", "", link.named)
+    for url in links.links_in(file, download.url, download.media_type):
+        if link.depth >= DEEPEST:
+            raise SourceError(f"It is a sitemap or feed nested over {DEEPEST} deep. Name it as a source.")
+        yield _key(credentials.scrubbed(url, secret_part)), url.partition("#")[0]
+
+
+def _contents(
+    link: _Link, download: Download, file: IO[bytes], found: dict[str, str], harvest: Harvest
+) -> Contents:
+    if found:
+        # Links with credentials are not kept, so such a list must be fetched whole every time.
+        is_kept = all(key == url for key, url in found.items())
+        return Contents(download.stamp if is_kept else (), links=tuple(found), private=download.private)
+    name = download.file_name or _name(credentials.scrubbed(download.url, link.named))
+    contents = containers.unpack(link.key, name, file, harvest.copies, harvest.rules, download.media_type)
+    contents.stamp = download.stamp
+    return contents
+
+
+def _name(url: str) -> str:
+    """Return a file's name for a URL. A script's extension says nothing about what the script sends."""
+    path = re.sub(r"^\w+://[^/?]*|[?#].*", "", url)
+    return _SCRIPT.sub("", unquote(path).rpartition("/")[2])
