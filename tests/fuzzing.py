@@ -38,6 +38,7 @@ def seeds():
         "pages.pdf": samples.pdf([f"Head\n\n{paragraph} well-\n\n{paragraph}\n\n{n}" for n in range(3)]),
         "a.csv": ("Title\n\n" + "\n".join(";".join(map(str, row)) for row in rows)).encode(),
         "a.tsv": "\n".join("\t".join(map(str, row)) for row in rows).encode(),
+        "prose.csv": f'id,text\n1,"{paragraph}"\n2,"{paragraph}"'.encode(),
         "a.xlsx": samples.xlsx({"S": rows}),
         "a.ods": samples.ods({"S": rows}),
         "rows.json": b'[{"name": "Acme", "at": {"city": "Oslo"}, "tags": [1, 2]}, {"name": "B", "x": null}]',
@@ -79,6 +80,10 @@ def _mutated_part(data, rng):
     return samples.zipped(parts)
 
 
+def _no_findings(document):
+    return []
+
+
 def check(name, data):
     with suppress(UnreadableError, NoTextError, TableError):
         document = read(data, name, ReadOptions(ocr=False))
@@ -92,4 +97,4 @@ def check(name, data):
         assert all(
             text.count("\n", table.start, table.end) + 1 == len(table.rows) for table in document.tables
         )
-        assert all(0 <= found.start < found.end <= len(text) for found in extract(document))
+        assert all(0 <= found.start < found.end <= len(text) for found in extract(document, (), _no_findings))

@@ -151,6 +151,7 @@ def test_source_code_is_text_but_not_prose():
             samples.zipped({"content.xml": "", "META-INF/manifest.xml": "<encryption-data/>"}),
             "encrypted",
         ),
+        ("a.xls", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(22) + b"\xff" * 2000, "damaged"),
         ("a.rtf", samples.rtf([BORN])[:-5], "end is missing"),
         ("a.jsonl", b'{"a": 1}\n{"a": }\n', "line 2, column 7"),
         ("a.xml", b"<a>\n<b></a>", "line 2"),

@@ -25,7 +25,9 @@ def read(content: Content) -> Document:
     try:
         with olefile.OleFileIO(io.BytesIO(content.data)) as file:
             return _read(file, content)
-    except OSError as error:
+    except UnreadableError:
+        raise
+    except (OSError, ValueError) as error:
         raise damaged("file", error) from None
 
 
