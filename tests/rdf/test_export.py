@@ -119,7 +119,7 @@ def test_an_export_does_not_depend_on_history(new_project):
 def test_a_failed_export_loses_nothing(curie, tmp_path, monkeypatch):
     (tmp_path / "g.parquet").write_text("the last export")
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(KnowledgeError, match=r"pip install \"factloom\[tables\]\""):
+    with pytest.raises(KnowledgeError, match=r"pip install \"factloom\[frames\]\""):
         curie.kb.export(tmp_path / "g.parquet")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
         ("g.parquet", "the last export")

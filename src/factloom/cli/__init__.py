@@ -19,7 +19,17 @@ COMMANDS = {
         "facts": ("reading", "List facts, each with its source and quote."),
         "entities": ("reading", "List the people, places and things that were found."),
         "why": ("reading", "Show what a fact or an entity rests on."),
+        "conflicts": ("conflicts", "List the facts that cannot all be true."),
         "text": ("reading", "Print a source as it was read."),
+    },
+    "Question and share": {
+        "search": ("asking", "Find entities, facts and passages by their words."),
+        "ask": ("asking", "Answer a question, with its evidence."),
+        "path": ("asking", "Show how two entities are connected."),
+        "query": ("querying", "Answer a SPARQL query."),
+        "export": ("querying", "Write the graph to a file for another tool."),
+        "serve": ("serving", "Explore the graph in a browser, and serve it over HTTP."),
+        "mcp": ("agents", "Give the graph to an agent, over MCP."),
     },
     "Pipelines of your own": {
         "run": ("pipelines", "Run a pipeline from a Python, YAML or JSON file."),

@@ -91,6 +91,11 @@ def _types(text: str) -> dict[str, str]:
     return {iri: type_ for iri, (_, type_) in best.items()}
 
 
+def type_of(class_: str) -> str:
+    """Return the type that an entity of a class has."""
+    return _rank_of(class_)[1]
+
+
 def _rank_of(class_: str) -> tuple[bool, str]:
     if type_ := _WELL_KNOWN.get(class_):
         return False, type_

@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from factloom.knowledge import database, facts, lookup, sources, versions
+from factloom.knowledge.browse import excerpts, profiles
 from factloom.knowledge.errors import KnowledgeError, NotFoundError
 from factloom.knowledge.snapshot import Snapshot
-from factloom.records import Change, Conflict, Entity, Fact, Proof, Version
+from factloom.records import Change, Conflict, Entity, Fact, Node, Proof, Version
 
 if TYPE_CHECKING:
+    from factloom.knowledge.browse.overview import Overview
+    from factloom.knowledge.search import Answer, Chat, Matches
     from factloom.knowledge.sparql import QueryResult
 
 QUERY_SECONDS = 30.0
@@ -120,6 +123,60 @@ class KnowledgeBase:
         base = max(target - 1, 0) if base is None else base
         with Snapshot(self.workspace, target) as after, Snapshot(self.workspace, base) as before:
             yield from versions.diff(before, after)
+
+    def search(self, words: str, *, limit: int = 10) -> Matches:
+        """Return the best entities, facts and passages for some words. The last may be unfinished."""
+        from factloom.knowledge.search import search
+
+        return search(self.snapshot, words, limit)
+
+    def suggest(self, words: str, *, limit: int = 10) -> list[Node]:
+        """Return just the entities of `search`."""
+        from factloom.knowledge.search import entities
+
+        return entities(self.snapshot, words, limit)
+
+    def overview(self) -> Overview:
+        """Return the graph's size, its best connected entities and its commonest relations."""
+        from factloom.knowledge.browse.overview import overview
+
+        return overview(self.snapshot)
+
+    def entity(self, iri: str, *, max_mentions: int | None = None) -> Entity:
+        """Return the entity of an IRI, with its names and mentions."""
+        snapshot = self.snapshot
+        return lookup.entity(snapshot, profiles.find(snapshot, iri), max_mentions)
+
+    def profile(self, iri: str) -> profiles.Profile:
+        """Return an entity's relations, each with its size and its first few facts."""
+        return profiles.profile(self.snapshot, iri)
+
+    def related(
+        self, iri: str, predicate: str, *, incoming: bool = False, offset: int = 0, limit: int = 25
+    ) -> list[profiles.Tie]:
+        """Return a page of the facts in one relation of a `profile`."""
+        return profiles.related(self.snapshot, iri, predicate, incoming, offset, limit)
+
+    def excerpt(self, source: str, start: int, end: int, *, margin: int = 0) -> excerpts.Excerpt:
+        """Return a span of the source with this key, and `margin` characters on each side of it."""
+        return excerpts.excerpt(self.snapshot, source, start, end, margin)
+
+    def path(self, start: str, end: str, *, max_length: int = 6) -> list[Fact]:
+        """Return a shortest chain of stated facts between two entities, or none if they have none."""
+        from factloom.knowledge.search import path
+
+        return path(self.snapshot, start, end, max_length)
+
+    def ask(
+        self, question: str, *, chat: Chat | None = None, limit: int = 8, overview: bool | None = None
+    ) -> Answer:
+        """Return ranked evidence and, given a `chat` model, an answer that cites it.
+
+        An `overview` is about the whole corpus. By default the question's words decide that.
+        """
+        from factloom.knowledge.search import ask
+
+        return ask(self.snapshot, question, chat, limit, overview)
 
     def query(self, sparql: str, *, timeout: float = QUERY_SECONDS) -> QueryResult:
         """Answer a SPARQL 1.1 query, or stop it after `timeout` seconds."""

@@ -56,12 +56,12 @@ def outline(snapshot: Snapshot, level: str) -> Outline:
     network = Network(snapshot, SCOPES[level])
     groups = network.groups() if len(network.links) >= _FEWEST_LINKS else []
     named = [Group(len(g), [network.node(iri).label for iri in g[:_NAMED_MEMBERS]]) for g in groups[:rows]]
-    relations = _relations(snapshot)
+    relations = count_relations(snapshot)
     return Outline(
         version=snapshot.version,
         level=level,
         share=network.share,
-        key_entities=_key_entities(network, rows),
+        key_entities=key_entities(network, rows),
         relations=relations[:rows],
         relation_count=len(relations),
         groups=named,
@@ -70,13 +70,14 @@ def outline(snapshot: Snapshot, level: str) -> Outline:
     )
 
 
-def _key_entities(network: Network, rows: int) -> list[tuple[Node, int]]:
+def key_entities(network: Network, rows: int) -> list[tuple[Node, int]]:
     """Count twice as many as are listed, because a sample only nominates them."""
     counted = sorted((-network.neighbours(iri), iri) for iri in network.ranked(network.degrees, rows * 2))
     return [(network.node(iri), -count) for count, iri in counted[:rows]]
 
 
-def _relations(snapshot: Snapshot) -> list[Relation]:
+def count_relations(snapshot: Snapshot) -> list[Relation]:
+    """Return every relation, the commonest first."""
     # The plus sign makes this one pass over the table, and not a jump into it for each entry of an index.
     counts = snapshot.db.execute(
         "SELECT p, sum(NOT inferred), sum(inferred) FROM fact GROUP BY +p"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from factloom.knowledge.errors import KnowledgeError
-from factloom.knowledge.export import network, tables, triples
+from factloom.knowledge.export import network, page, tables, triples
 from factloom.knowledge.snapshot import Snapshot
 
 
@@ -30,6 +30,7 @@ FORMATS = {
     "nquads": Format(".nq", partial(triples.write_with_provenance, "nq")),
     "graphml": Format(".graphml", network.write_graphml),
     "neo4j": Format(".neo4j", network.write_neo4j, folder=True),
+    "html": Format(".html", page.write),
     "csv": Format(".csv", tables.write_csv),
     "parquet": Format(".parquet", tables.write_parquet),
 }

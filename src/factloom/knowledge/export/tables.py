@@ -48,7 +48,7 @@ def write_csv(snapshot: Snapshot, path: Path) -> None:
 
 def write_parquet(snapshot: Snapshot, path: Path) -> None:
     """Write the same columns as in CSV, and all of each fact's evidence as a list."""
-    with extra("tables"):
+    with extra("frames"):
         import pyarrow as arrow
         from pyarrow.parquet import ParquetWriter
 
@@ -63,7 +63,7 @@ def write_parquet(snapshot: Snapshot, path: Path) -> None:
 
 def to_dataframe(snapshot: Snapshot) -> pandas.DataFrame:
     """Return a pandas frame with a row for each fact."""
-    with extra("tables"):
+    with extra("frames"):
         import pandas
 
     types = {str: "string", int: "Int64", float: "float64", bool: "bool"}
