@@ -15,8 +15,8 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from factloom.extract.language.spend import estimate_tokens
-from factloom.extract.sentences import Span, blocks, sentences
 from factloom.records import Document
+from factloom.sentences import Span, blocks, sentences
 
 MAX_TOKENS, MIN_TOKENS = 700, 150
 

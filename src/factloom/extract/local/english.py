@@ -17,8 +17,8 @@ from factloom.extract.local.names import Key, Names
 from factloom.extract.local.pairs import Tagged, lay_out
 from factloom.extract.local.quotes import quote
 from factloom.extract.local.windows import Vocabulary, Window
-from factloom.extract.sentences import Span
 from factloom.records import VALUE_TYPES, Claim, Document, Mention, Predicate
+from factloom.sentences import Span
 
 FLOOR = 0.25
 """Claims with less confidence than this are not worth keeping."""

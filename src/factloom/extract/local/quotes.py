@@ -5,7 +5,7 @@ from __future__ import annotations
 from factloom.extract.local.labels import PERSON
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
-from factloom.extract.sentences import Span
+from factloom.sentences import Span
 
 _NEAR = 2
 _PERSONAL = {"he", "his", "she", "her"}

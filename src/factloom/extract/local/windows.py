@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from factloom.extract.sentences import Span, blocks, sentences
 from factloom.records import Document
+from factloom.sentences import Span, blocks, sentences
 
 Ints = NDArray[np.int64]
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
-from factloom.extract.sentences import sentences
 from factloom.knowledge.search import wording
 from factloom.knowledge.search.findings import Finding
 from factloom.knowledge.words import UNSPACED
+from factloom.sentences import sentences
 
 Chat = Callable[[str, str], str]
 """A language model: given instructions and a message, it returns its reply."""

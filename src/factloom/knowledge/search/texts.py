@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from factloom.extract.sentences import Span, blocks, sentences
 from factloom.knowledge import passages
 from factloom.knowledge.search.wording import Word
 from factloom.knowledge.snapshot import Snapshot
 from factloom.records import Document, Evidence
+from factloom.sentences import Span, blocks, sentences
 
 MARGIN = 500  # a passage may begin or end inside a sentence
 
