@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from factloom.build import memory
 from factloom.build.config import Config
 from factloom.engine import Items, Stage, add_metrics, add_to_record, stage
-from factloom.knowledge import corrections, store, versions
+from factloom.knowledge import check, corrections, store, versions
 from factloom.knowledge.align.alignment import align
 from factloom.knowledge.draft import Draft
 from factloom.records import Claim, Document, Extraction, Mention, Version
@@ -33,7 +33,7 @@ def store_stage(config: Config) -> Stage:
         wanted = {key: f"{store.REVISION} {read[key]} {found[key]} {least}" for key in found}
         wanted |= {key: f"{wanted[key]} {sorted(labels)}" for key, labels in apart.items() if key in wanted}
         with Draft(workspace) as draft:
-            memory.remember(draft, memory.wanted(workspace, sources).memory)
+            memory.remember(draft, memory.after_trying(memory.wanted(workspace, sources), workspace))
             for key in _committing(draft, _outdated(store.fingerprints(draft), wanted, extraction)):
                 if key in wanted:
                     sure = _at_least(least, extraction[key])
@@ -83,10 +83,11 @@ def align_stage(config: Config) -> Stage:
     return aligned
 
 
-@stage(depends_on=["align"], cache=False)
+@stage(depends_on=["check"], cache=False)
 def publish(workspace: Path) -> Version:
     """Make the draft the version that readers see, if it changes anything."""
     with Draft(workspace) as draft:
+        check.withdraw_stale(draft)
         latest = versions.publish(draft)
         changed = latest.id == draft.version
     add_to_record(version=latest.id)

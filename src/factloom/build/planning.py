@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from factloom.build import memory
+from factloom.build import memory, reasoning
 from factloom.build.config import FILE_NAME, PATH_OPTIONS, Config, checked, read_options
 from factloom.build.memory import Memory, Named, Wanted
 from factloom.engine import PipelineDefinitionError, file_key
@@ -43,6 +43,7 @@ def prepare(
     wanted = memory.with_listed(wanted, workspace, settled.sources, file.parent if file else Path.cwd())
     if named_in_vain or not (wanted.sources or before.listed or before.forgotten):
         raise _no_valid_sources(wanted.invalid)
+    reasoning.validate(settled, workspace)
     return Build(wanted, settled)
 
 

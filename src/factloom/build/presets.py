@@ -11,6 +11,7 @@ from factloom.build.config import Config, checked, read_options
 from factloom.build.extraction import local_stages
 from factloom.build.graph import align_stage, publish, store_stage
 from factloom.build.ingest import ingest_stages
+from factloom.build.reasoning import check_stage, infer_stage
 from factloom.engine import Pipeline, Stage, stage
 
 NAME = "build"
@@ -43,4 +44,4 @@ def regraph(config: Config) -> Pipeline:
 
 def graph_stages(config: Config) -> list[Stage]:
     """Return the stages that take stored claims to a published version."""
-    return [align_stage(config), publish]
+    return [align_stage(config), infer_stage(config), check_stage(config), publish]

@@ -42,8 +42,8 @@ def erase(draft: Draft, keys: Collection[str]) -> None:
         for table in _PARTS_OF_A_SOURCE:
             draft.db.execute(f"DELETE FROM {table} WHERE source IN gone")
         draft.db.execute("DELETE FROM name WHERE id NOT IN (SELECT name FROM occurrence)")
-        _replay_alignment(draft)
         check.erase(draft)
+        _replay_alignment(draft)
         _drop_unused_terms(draft)
         _index_again(draft)
         versions.recount(draft)
@@ -96,7 +96,7 @@ def _replay_alignment(draft: Draft) -> None:
     for table in _ALIGNED:
         draft.db.execute(f"DELETE FROM {table}_history")
     draft.db.execute("UPDATE name SET uses = 0")
-    for version in draft.replay("source", "decision"):
+    for version in draft.replay("source", "decision", *check.GIVEN):
         changed = draft.db.execute(
             "SELECT id, (since = ?1) - (until IS ?1) FROM source_history WHERE since = ?1 OR until = ?1",
             (version,),
@@ -104,6 +104,7 @@ def _replay_alignment(draft: Draft) -> None:
         for source, step in changed.fetchall():
             store.count_uses(draft, source, step)
         realign(draft)
+        check.reason_again(draft)
 
 
 def _drop_unused_terms(draft: Draft) -> None:

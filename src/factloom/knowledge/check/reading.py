@@ -1,0 +1,67 @@
+"""The conflicts of a version, with every side and its evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from factloom.knowledge import facts
+from factloom.knowledge.check.checking import RULE, VALUES
+from factloom.knowledge.check.policy import Policy
+from factloom.knowledge.check.values import disputed, helper_number
+from factloom.knowledge.infer import rules
+from factloom.knowledge.infer.proofs import Prover
+from factloom.knowledge.snapshot import Snapshot
+from factloom.knowledge.terms import Triple
+from factloom.records import Conflict, Predicate
+
+
+def count_conflicts(snapshot: Snapshot) -> int:
+    """Return the number of conflicts."""
+    return int(snapshot.value("SELECT count(*) FROM conflict"))
+
+
+def conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
+    """Yield the conflicts, in the order of their subjects' IRIs."""
+    rows = snapshot.db.execute(
+        """SELECT s, kind, about, o, message FROM conflict
+           CROSS JOIN term ts ON ts.id = s CROSS JOIN term ta ON ta.id = about LEFT JOIN term tob ON tob.id = o
+           ORDER BY ts.value, kind, ta.value, tob.value, tob.datatype, tob.language, message"""
+    )
+    prover = Prover(snapshot)
+    policy = Policy(prover)
+    for subject, kind, about, value, message in rows:
+        if kind == VALUES:
+            sides = [(subject, about, object_) for object_ in disputed(snapshot, subject, about)]
+            yield _conflict(policy, subject, about, sides, "It can have only one value.", choose=True)
+        elif kind == RULE:
+            yield _broken_rule(prover, policy, subject, about)
+        else:
+            query = "SELECT s, p, o FROM fact WHERE s = ?1 AND p = ?2 AND ?3 IN (0, o)"
+            sides = snapshot.db.execute(query, (subject, about, value)).fetchall()
+            yield _conflict(policy, subject, about, sides, message, choose=False)
+
+
+def _broken_rule(prover: Prover, policy: Policy, subject: int, name: int) -> Conflict:
+    """Gather the facts that break a rule. What it says about classes and properties is cited, and is no side."""
+    snapshot = prover.snapshot
+    ways = list(prover.matcher.derivations((subject, helper_number(snapshot, rules.CONFLICT), name)))
+    grounds = sorted(
+        {ground for way in ways for ground in prover.grounds(way.premises)},
+        key=lambda ground: [*map(prover.matcher.joins.term, ground.triple)],
+    )
+    stated = [ground.triple for ground in grounds if ground.is_fact]
+    sides = [triple for triple in stated if subject in (triple[0], triple[2])] or stated
+    reason = prover.cite(facts.node(snapshot, name).label, grounds) + "."
+    return _conflict(policy, subject, sides[0][1] if sides else name, sides, reason, choose=len(sides) > 1)
+
+
+def _conflict(
+    policy: Policy, subject: int, about: int, sides: list[Triple], reason: str, choose: bool
+) -> Conflict:
+    ranked, grounds = policy.rank(sides)
+    relation = facts.node(policy.snapshot, about)
+    preferred = ranked[0].id if choose and grounds else None
+    if choose:
+        reason += f" Preferred: {grounds}." if grounds else " No side is better supported."
+    predicate = Predicate(relation.iri or relation.label, relation.label)
+    return Conflict(facts.node(policy.snapshot, subject), predicate, tuple(ranked), preferred, reason)

@@ -1,0 +1,77 @@
+"""Validate the graph against SHACL shapes, with pySHACL. Any shape can look anywhere, so it reads the whole."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import pyshacl
+import rdflib
+from pyshacl.errors import ReportableRuntimeError
+from rdflib.namespace import SH
+
+from factloom.knowledge import dataset, rdf
+from factloom.knowledge.errors import KnowledgeError
+from factloom.knowledge.snapshot import Snapshot
+from factloom.knowledge.terms import RDF, XSD, Term
+
+
+class Violation(NamedTuple):
+    """`about` is the property at fault or, where there is no single one, the kind of constraint."""
+
+    focus: Term
+    about: Term
+    value: Term | None
+    message: str
+
+
+def violations(snapshot: Snapshot, documents: Sequence[str]) -> Iterator[Violation]:
+    """Yield the ways in which a version breaks some shapes, which are given as N-Quads."""
+    shapes = rdflib.Graph()
+    for number, text in enumerate(documents):
+        _add(shapes, rdf.parse_document(text), f"s{number}")
+    lines = chain(dataset.default_graph(snapshot), dataset.ontology_graph(snapshot, named=False))
+    data = rdflib.Graph()
+    _add(
+        data,
+        ((rdf.term_of(q.subject), rdf.term_of(q.predicate), rdf.term_of(q.object)) for q in rdf.quads(lines)),
+    )
+    try:
+        _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True)
+    except ReportableRuntimeError as error:
+        report = error
+    if not isinstance(report, rdflib.Graph):
+        raise KnowledgeError(f"The shapes cannot be used: {report}. Mend them, or take them out of `shapes`.")
+    return (_violation(report, result) for result in report.objects(None, SH.result))
+
+
+def _violation(report: rdflib.Graph, result: Any) -> Violation:
+    constraint, path = report.value(result, SH.sourceConstraintComponent), report.value(result, SH.resultPath)
+    value = report.value(result, SH.value)
+    message = min(map(str, report.objects(result, SH.resultMessage)), default=str(constraint))
+    return Violation(
+        _term(report.value(result, SH.focusNode)),
+        _term(path if isinstance(path, rdflib.URIRef) else constraint),
+        None if value is None else _term(value),
+        f"It breaks a shape: {message}",
+    )
+
+
+def _add(graph: rdflib.Graph, statements: Iterable[rdf.Statement], scope: str = "") -> None:
+    def node(term: Term) -> Any:
+        if term.language or term.datatype == XSD + "string":
+            return rdflib.Literal(term.value, lang=term.language or None)
+        if term.datatype:
+            return rdflib.Literal(term.value, datatype=term.datatype, normalize=False)
+        return rdflib.BNode(scope + term.value[2:]) if term.value[:2] == "_:" else rdflib.URIRef(term.value)
+
+    for subject, predicate, object_ in statements:
+        graph.add((node(subject), node(predicate), node(object_)))
+
+
+def _term(node: Any) -> Term:
+    if isinstance(node, rdflib.Literal):
+        implied = RDF + "langString" if node.language else XSD + "string"
+        return Term(str(node), str(node.datatype or implied), node.language or "")
+    return Term(f"_:{node}" if isinstance(node, rdflib.BNode) else str(node))

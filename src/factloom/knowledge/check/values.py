@@ -1,0 +1,84 @@
+"""Which values of a single-valued property really disagree."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from factloom.knowledge import facts, terms
+from factloom.knowledge.align import regions
+from factloom.knowledge.infer import literals, rulebook
+from factloom.knowledge.infer.rules import Helper
+from factloom.knowledge.snapshot import Snapshot
+from factloom.knowledge.terms import Term
+
+
+class _Value(NamedTuple):
+    """A value, and all that is needed to compare it with another."""
+
+    number: int
+    term: Term
+    same: set[int]
+    around: set[int]
+    region: str | None
+    regions_around: list[str]
+    prose: set[int]
+
+
+def helper_number(snapshot: Snapshot, helper: Helper) -> int:
+    """Return the predicate under which a helper relation's lemmas are kept."""
+    assert isinstance(helper.of, Term)
+    return -(terms.find(snapshot.db, helper.of) or 0)
+
+
+def disputed(snapshot: Snapshot, subject: int, predicate: int) -> list[int]:
+    """Return the values of a subject's property that disagree with at least one other."""
+    objects = snapshot.db.execute("SELECT o FROM fact WHERE s = ? AND p = ?", (subject, predicate)).fetchall()
+    values = [_describe(snapshot, subject, predicate, object_) for (object_,) in objects]
+    return [one.number for one in values if any(_disagree(one, other) for other in values)]
+
+
+def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _Value:
+    def column(query: str, *parameters: int) -> set[int]:
+        return {found for (found,) in snapshot.db.execute(query, parameters)}
+
+    node = facts.node(snapshot, value)
+    term = Term(node.iri or node.label, node.datatype or "", node.language or "")
+    around = column(
+        "SELECT o FROM lemma WHERE s = ? AND p = ?", value, helper_number(snapshot, rulebook.WITHIN)
+    )
+    placed = (regions.region_of(facts.node(snapshot, place).label) for place in around)
+    entity = column(
+        """SELECT entity FROM evidence CROSS JOIN claim ON claim.id = evidence.claim
+           CROSS JOIN link ON link.name = claim.object WHERE s = ? AND p = ? AND o = ?""",
+        *(subject, predicate, value),
+    )
+    prose = column(
+        """SELECT iif(kind = 'prose', source.id, 0) FROM evidence CROSS JOIN claim ON claim.id = evidence.claim
+           CROSS JOIN source ON source.id = claim.source WHERE s = ? AND p = ? AND o = ?""",
+        *(subject, predicate, value),
+    )
+    region = regions.region_of(node.label) if node.iri else None
+    return _Value(value, term, entity, around, region, [path for path in placed if path], prose - {0})
+
+
+def _disagree(one: _Value, other: _Value) -> bool:
+    if one is other or one.prose & other.prose:
+        return False
+    if one.term.datatype and other.term.datatype:
+        return literals.order(one.term, other.term) != 0
+    return not (one.same & other.same or _lies_in(one, other) or _lies_in(other, one))
+
+
+def _lies_in(inner: _Value, outer: _Value) -> bool:
+    """Say whether one place is in another or, as a town of no known country is in any, may well be."""
+    if outer.number in inner.around:
+        return True
+    region = outer.region
+    if not region or inner.term.datatype:
+        return False
+    if inner.region:
+        return regions.contains(region, inner.region)
+    known = regions.innermost(inner.regions_around)
+    return not known or any(
+        regions.contains(region, path) or regions.contains(path, region) for path in known
+    )

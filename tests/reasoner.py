@@ -1,0 +1,65 @@
+"""The knowledge layer without the engine around it, for tests and benchmarks that build hundreds of versions."""
+
+from factloom import readers
+from factloom.extract import rdf
+from factloom.knowledge import KnowledgeBase, check, erasure, store, versions
+from factloom.knowledge.align.alignment import align
+from factloom.knowledge.check import checking, upkeep
+from factloom.knowledge.corrections import Corrections
+from factloom.knowledge.dataset import PREFIXES
+from factloom.knowledge.draft import Draft
+from factloom.knowledge.infer import infer, rulebook
+from factloom.knowledge.ontology import stored
+from factloom.records import Document
+
+HEADER = "".join(f"@prefix {p}: <{iri}> .\n" for p, iri in (PREFIXES | {"": "http://example.org/"}).items())
+UNDECIDED = Corrections()
+
+
+def document(turtle):
+    return readers.read((HEADER + turtle).encode(), "a.ttl")
+
+
+class Reasoner:
+    """Publishes versions of a workspace from sources that are Turtle, or lists of claims from prose."""
+
+    def __init__(self, workspace):
+        self.workspace = workspace
+        workspace.mkdir()
+
+    def update(self, sources, ontology="", rules="", corrections=UNDECIDED, priority=(), publish=True):
+        with Draft(self.workspace) as draft:
+            with draft.transaction():
+                _store(draft, sources)
+            align(draft, corrections)
+            with draft.transaction():
+                if draft.remember("ontology digest", ontology):
+                    stored.replace_axioms(draft, [document(ontology).text] if ontology else [])
+                rulebook.keep(
+                    draft, [("my.rules", "prefix : <http://example.org/> " + rules)] if rules else []
+                )
+                infer(draft)
+                upkeep.mark_done(draft, upkeep.INFER)
+                stored.keep_setting(draft, "priority", priority)
+                checking.check(draft)
+                upkeep.mark_done(draft, upkeep.CHECK)
+            if publish:
+                check.withdraw_stale(draft)
+                versions.publish(draft)
+        return KnowledgeBase(self.workspace)
+
+    def forget(self, *keys):
+        with Draft(self.workspace) as draft:
+            erasure.erase(draft, keys)
+
+
+def _store(draft, sources):
+    held = store.fingerprints(draft)
+    for key in held.keys() - sources.keys():
+        store.remove(draft, key)
+    for key, content in sources.items():
+        if held.get(key) != (fingerprint := str(hash(repr(content)))):
+            read = document(content) if isinstance(content, str) else Document(f"{key} says so.")
+            store.put(
+                draft, key, fingerprint, read, rdf.extract(read) if isinstance(content, str) else content
+            )
