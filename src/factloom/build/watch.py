@@ -5,6 +5,7 @@ It looks again and again, as a build does, since a network drive sends no notice
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,10 +13,11 @@ from pathlib import Path
 
 from factloom.build.config import Config
 from factloom.build.ingest import selection_of
-from factloom.build.memory import Named, Wanted, wanted
+from factloom.build.memory import Named, Wanted, recall, wanted
+from factloom.knowledge import corrections
 from factloom.sources.folders import path_of
 from factloom.sources.local import walk_of
-from factloom.sources.specs import kind_of, spec_of, sqlite_file
+from factloom.sources.specs import Source, SourceSpec, key_of, spec_of, sqlite_file
 
 SHORTEST_PAUSE = 0.3
 PAUSE_FOR_A_LOOK = 10  # so that watching takes at most a tenth of a core
@@ -24,51 +26,56 @@ LONGEST_SETTLING = 5.0
 
 def changes(sources: Wanted | Named | Iterable[Named], workspace: Path, config: Config) -> Iterator[None]:
     """Yield at once, and then whenever a build is due. A change made during one build brings the next."""
-    want = wanted(workspace, sources)
-    is_remote = any(kind_of(spec_of(source)) != "path" for source in want.sources)
-    interval = config.web.watch_interval if is_remote else float("inf")
-    looks = _looks(want, workspace, config)
-    built = next(looks)
+    watched = _Watched(wanted(workspace, sources), workspace, config)
+    built = watched.look()
     while True:
         yield
-        due = time.monotonic() + interval
-        while (seen := next(looks)) == built and time.monotonic() < due:
+        watched.add(recall(workspace).listed)  # the configuration file may have gained some
+        due = time.monotonic() + (config.web.watch_interval if watched.is_remote() else float("inf"))
+        while (seen := watched.look()) == built and time.monotonic() < due:
             pass
-        built = _settled(seen, looks) if seen != built else seen
+        built = seen if seen == built else _settled(seen, watched)
 
 
-def _settled(seen: int, looks: Iterator[int]) -> int:
+def _settled(seen: int, watched: _Watched) -> int:
     """Wait for a save or a copy to end, though not for a file that never rests."""
     deadline = time.monotonic() + LONGEST_SETTLING
-    while (again := next(looks)) != seen and time.monotonic() < deadline:
+    while (again := watched.look()) != seen and time.monotonic() < deadline:
         seen = again
     return again
 
 
-def _looks(want: Wanted, workspace: Path, config: Config) -> Iterator[int]:
-    """Yield, at a modest pace, a number that stands for the state of every file that a build would read."""
-    specs, selection = list(map(spec_of, want.sources)), selection_of(config, want)
-    paths = [spec for spec in specs if spec.path]
-    others = _other_files(want, workspace, config)
-    while True:
+class _Watched:
+    """Every file that has a say in a build."""
+
+    def __init__(self, want: Wanted, workspace: Path, config: Config) -> None:
+        self._workspace, self._selection = workspace, selection_of(config, want)
+        settings = [want.memory.config, *config.ontology, *config.rules, *config.shapes, *config.terms]
+        self._settings = [path_of(name, workspace) for name in settings if name]
+        self._settings.append(workspace / corrections.FILE_NAME)
+        self._specs: dict[str, SourceSpec] = {}
+        self._pause = 0.0
+        self.add(want.sources)
+
+    def add(self, sources: Iterable[Source]) -> None:
+        self._specs |= {key_of(source): spec_of(source) for source in sources}
+
+    def is_remote(self) -> bool:
+        return not all(spec.path for spec in self._specs.values())
+
+    def look(self) -> int:
+        """Return, at a modest pace, a number that stands for the state of the files."""
+        time.sleep(self._pause)
         started = time.monotonic()
-        walk = walk_of(paths, workspace, selection)
-        states = {key: status for key, (_, status) in walk.files.items()}
-        for path in others:
+        walk = walk_of((spec for spec in self._specs.values() if spec.path), self._workspace, self._selection)
+        found = [*walk.files.values(), *self._others()]
+        stamps = frozenset((path, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for path, s in found)
+        self._pause = max(SHORTEST_PAUSE, PAUSE_FOR_A_LOOK * (time.monotonic() - started))
+        return hash((stamps, frozenset(walk.failed)))
+
+    def _others(self) -> Iterator[tuple[str, os.stat_result]]:
+        lists = [path_of(spec.urls, self._workspace) for spec in self._specs.values() if spec.urls]
+        databases = [sqlite_file(spec.url or "", self._workspace) for spec in self._specs.values()]
+        for path in filter(None, [*self._settings, *lists, *databases]):
             with suppress(OSError):
-                states[str(path)] = path.stat()
-        stamps = ((key, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for key, s in states.items())
-        state = hash((frozenset(stamps), frozenset(walk.failed)))
-        pause = max(SHORTEST_PAUSE, PAUSE_FOR_A_LOOK * (time.monotonic() - started))
-        yield state
-        time.sleep(pause)
-
-
-def _other_files(want: Wanted, workspace: Path, config: Config) -> list[Path]:
-    """Return the files that are no documents, but have a say in the graph."""
-    specs = list(map(spec_of, want.sources))
-    lists = [path_of(spec.urls, workspace) for spec in specs if spec.urls]
-    databases = [file for spec in specs if (file := sqlite_file(spec.url or "", workspace))]
-    settings = [*config.ontology, *config.rules, *config.shapes, *config.terms]
-    own = [path_of(want.memory.config, workspace)] if want.memory.config else []
-    return [*lists, *databases, *map(Path, settings), *own, workspace / "corrections.yaml"]
+                yield str(path), path.stat()

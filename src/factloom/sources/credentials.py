@@ -42,7 +42,7 @@ def hide_in_url(url: str) -> str:
 
 
 def withhold(url: str) -> str:
-    """Return a URL without its credentials, which `expand_url` puts back for as long as this process lives."""
+    """Return a URL without its credentials, which `expand_url` puts back while this process lives."""
     if (hidden := hide_in_url(url)) != url:
         _withheld[hidden] = url
     return hidden

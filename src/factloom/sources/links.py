@@ -34,7 +34,7 @@ def listed(text: str) -> list[str]:
 
 
 def links_in(file: IO[bytes], base: str, media_type: str | None) -> list[str]:
-    """Return what a download links to, if it is a sitemap, a feed or a list. A page's links are not followed."""
+    """Return what a download links to, if it is a sitemap, a feed or a list of URLs."""
     if (media_type or "").startswith("text/uri-list"):
         return listed(_whole(file).decode("utf-8-sig", "replace"))
     try:

@@ -35,13 +35,20 @@ def gather(specs: Sequence[SourceSpec], harvest: Harvest) -> Items[File]:
     harvest.failed |= walk.failed
     harvest.skipped |= walk.skipped
     documents, others = _sort(walk, harvest)
-    found = files(walk.files[key][0] for key in documents + others)
+    limit = harvest.rules.max_bytes
+    found = files(walk.files[key][0] for key in documents + others if walk.files[key][1].st_size <= limit)
     harvest.failed |= found.failed
     harvest.skipped |= found.skipped
-    for key in filter(found.__contains__, others):
-        contents = harvest.take(key, partial(_unpacked, found[key], harvest))
-        if contents and contents.in_place and _fits(key, walk, harvest):
+    for key in others:
+        path, status = walk.files[key]
+        # Only an archive can be this large, and hashing would make the refusal of anything else slow.
+        stamp = found[key].digest if key in found else f"{status.st_size} {status.st_ctime_ns}"
+        contents = harvest.take(key, partial(_unpacked, key, path, stamp, harvest))
+        if contents and contents.in_place:
             documents.append(key)
+    for key in documents:
+        if walk.files[key][1].st_size > limit:
+            harvest.fail(key, str(too_large(limit)), False)
     return found.select(filter(found.__contains__, documents))
 
 
@@ -54,28 +61,19 @@ def _sort(walk: Walk, harvest: Harvest) -> tuple[list[str], list[str]]:
         reason, has_reader = verdict(key[dot:] if dot >= 0 else "")
         if reason:
             harvest.skipped[key] = reason
-        elif not has_reader:
-            others.append(key)
-        elif _fits(key, walk, harvest):
-            documents.append(key)
+        else:
+            (documents if has_reader else others).append(key)
     return documents, others
 
 
-def _fits(key: str, walk: Walk, harvest: Harvest) -> bool:
-    if fits := walk.files[key][1].st_size <= harvest.rules.max_bytes:
-        return fits
-    harvest.fail(key, str(too_large(harvest.rules.max_bytes)), False)
-    return False
-
-
-def _unpacked(file: File, harvest: Harvest, before: Contents | None) -> Contents:
-    if before and before.stamp == (file.digest,):
+def _unpacked(key: str, path: str, stamp: str, harvest: Harvest, before: Contents | None) -> Contents:
+    if before and before.stamp == (stamp,):
         return before
     from factloom.sources.containers import unpack_local
 
-    with file.path.open("rb") as stream:
-        contents = unpack_local(file.key, stream, harvest.copies, harvest.rules)
-    contents.stamp = () if file.has_changed() else (file.digest,)
+    with Path(path).open("rb") as file:
+        contents = unpack_local(key, file, harvest.copies, harvest.rules)
+    contents.stamp = (stamp,)
     return contents
 
 

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 _CLUTTER = re.compile(
     r"\..*|~\$.*|.*~|#.*#|.*\.(?:lock|lck|laccdb|ldb|tmp|part|crdownload)|Thumbs\.db|desktop\.ini|Icon\r"
-    r"|__MACOSX|__pycache__|node_modules|lost\+found|\$RECYCLE\.BIN|System Volume Information|factloom\.ya?ml",
+    r"|__MACOSX|__pycache__|node_modules|lost\+found|\$RECYCLE\.BIN|System Volume Information"
+    r"|factloom\.ya?ml",
     re.IGNORECASE | re.DOTALL,
 )
 _GLOB_TOKEN = re.compile(r"\*\*/|\*+|\?|\[!?[^]/]+\]|.", re.DOTALL)
