@@ -57,7 +57,8 @@ def unsupported(status: int, words: str, left_out: frozenset[str]) -> str | None
 def error_for(response: httpx.Response, words: str, host: str) -> ChatError:
     """Return the error that says what the refusal means, and what to do about it."""
     status = response.status_code
-    said = f"The language model at {host} answered {status}: {words[:300].rstrip('.') or response.reason_phrase}."
+    cause = words[:300].rstrip(".") or response.reason_phrase
+    said = f"The language model at {host} answered {status}: {cause}."
     if status == 402 or _NO_CREDIT.search(words):
         return ChatError(f"{said} The account is out of credit.", fatal=True)
     if status in (408, 409, 429) or status >= 500:

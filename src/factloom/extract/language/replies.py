@@ -30,7 +30,7 @@ _UNDER = "source = ?1 OR (source >= ?1 || '/' AND source < ?1 || '0')"  # "0" fo
 
 
 class Replies:
-    """A workspace's replies. Threads may share them. A damaged file is replaced, and `was_damaged` says so."""
+    """A workspace's replies. Threads may share them. A damaged file is replaced: see `was_damaged`."""
 
     def __init__(self, workspace: Path) -> None:
         self._lock = threading.Lock()
@@ -43,8 +43,9 @@ class Replies:
             row = self._db.execute(query, (request,)).fetchone()
         return Reply(row[0], bool(row[1]), row[2], row[3]) if row else None
 
-    def put(self, request: str, reply: Reply) -> None:
-        """Keep a reply."""
+    def put(self, request: str, reply: Reply, source: str) -> None:
+        """Keep the reply to a request that holds text of `source`."""
+        self.use(request, source)
         row = request, reply.text, reply.cut_off, reply.input_tokens, reply.output_tokens
         self._write("INSERT OR REPLACE INTO reply VALUES (?, ?, ?, ?, ?)", row)
 
@@ -67,7 +68,7 @@ class Replies:
 
 
 def erase(workspace: Path, keys: Iterable[str]) -> int:
-    """Remove every reply that was ever used for these sources, or for any inside them. Return their number."""
+    """Remove every reply that was ever used for these sources, or any inside them, and count them."""
     if not (workspace / FILE_NAME).exists():
         return 0
     rows = [(key.rstrip("/"),) for key in keys]

@@ -1,5 +1,7 @@
 """What the model can say: its types of mention and its relations, in the order of its outputs."""
 
+from urllib.parse import quote
+
 from factloom.records import DATE, NUMBER, Predicate
 
 PERSON, ORGANIZATION, LOCATION, OTHER = "Person", "Organization", "Location", "Other"
@@ -127,3 +129,8 @@ UNSTATED = "unstated"
 """The text denies, doubts, asks about or only supposes the link between the pair."""
 
 LABELS = (*RELATIONS, PHRASE, SAME, UNSTATED)
+
+
+def phrase(label: str) -> Predicate:
+    """Return the predicate for a document's own words."""
+    return Predicate(PHRASE_NAMESPACE + quote(label.replace(" ", "_"), safe=""), label)

@@ -57,12 +57,17 @@ def passages(view: TableView, columns: list[int]) -> Iterator[Passage]:
                 yield Passage(left, left + len(cells[column]), view.location(number) + where)
 
 
+def as_prose(text: str, found: list[Passage]) -> Document:
+    """Return a text in which all but the passages, which are in order, is hidden as verbatim."""
+    edges = zip([0, *(each.end for each in found)], [*(each.start for each in found), len(text)], strict=True)
+    return Document(text, verbatim=tuple(gap for gap in edges if gap[0] < gap[1]))
+
+
 def read_passages(text: str, found: list[Passage], read_prose: ProseReader) -> Iterator[Mention | Claim]:
-    """Yield what the passages of a text say. The rest of it is hidden from the reader as verbatim."""
+    """Yield what the passages of a text say."""
     found = sorted(found)
-    starts, ends = [each.start for each in found], [each.end for each in found]
-    gaps = tuple(gap for gap in zip([0, *ends], [*starts, len(text)], strict=True) if gap[0] < gap[1])
-    for finding in read_prose(Document(text, verbatim=gaps)):
+    starts = [each.start for each in found]
+    for finding in read_prose(as_prose(text, found)):
         passage = found[bisect_right(starts, finding.start) - 1]
         yield replace(finding, location=passage.location) if isinstance(finding, Claim) else finding
 

@@ -14,7 +14,14 @@ from msgspec.structs import replace
 from factloom.extract.tables import vocabulary
 from factloom.extract.tables.cells import Reading, as_text, readings
 from factloom.extract.tables.mapping import TableError, TableMapping, column_name, column_names, mapping_for
-from factloom.extract.tables.prose import Passage, ProseReader, passages, prose_columns, read_passages
+from factloom.extract.tables.prose import (
+    Passage,
+    ProseReader,
+    as_prose,
+    passages,
+    prose_columns,
+    read_passages,
+)
 from factloom.extract.tables.subjects import TOTAL, Subjects, is_name, referent
 from factloom.extract.tables.view import MISSING, Row, TableView
 from factloom.extract.values import parse_number
@@ -40,11 +47,7 @@ def extract(
     Columns of running text go to `read_prose`. Without it, their cells are strings like any other.
     """
     prose: list[Passage] = []
-    for number, table in enumerate(document.tables, 1):
-        view = TableView(document, table)
-        if _ends_in_totals(view):
-            view = TableView(document, replace(table, end=document.text.rindex("\n", 0, table.end)))
-        mapping = mapping_for(table.name, view.names, mappings)
+    for number, (view, mapping) in enumerate(_views(document, mappings), 1):
         columns = prose_columns(view, mapping) if read_prose else []
         prose += passages(view, columns)
         if len(columns) < len(view.names):
@@ -52,6 +55,21 @@ def extract(
             yield from _records(view, replace(mapping, ignore=ignore), number)
     if read_prose and prose:
         yield from read_passages(document.text, prose, read_prose)
+
+
+def prose_in(document: Document, mappings: Sequence[TableMapping] = ()) -> Document:
+    """Return the document that `extract` gives to `read_prose`, or an empty one."""
+    views = _views(document, mappings)
+    found = [each for view, mapping in views for each in passages(view, prose_columns(view, mapping))]
+    return as_prose(document.text, sorted(found)) if found else Document("")
+
+
+def _views(document: Document, mappings: Sequence[TableMapping]) -> Iterator[tuple[TableView, TableMapping]]:
+    for table in document.tables:
+        view = TableView(document, table)
+        if _ends_in_totals(view):
+            view = TableView(document, replace(table, end=document.text.rindex("\n", 0, table.end)))
+        yield view, mapping_for(table.name, view.names, mappings)
 
 
 def _records(view: TableView, mapping: TableMapping, number: int) -> Iterator[Mention | Claim]:

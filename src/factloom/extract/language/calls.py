@@ -1,0 +1,99 @@
+"""Get the reply to a request: from the workspace if it was ever paid for, and else from the endpoint."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from factloom.extract.language.chat import Chat, Message, Reply, Schema, input_tokens
+from factloom.extract.language.endpoint import ChatError, model_name
+from factloom.extract.language.options import LanguageModel
+from factloom.extract.language.replies import Replies
+from factloom.extract.language.spend import BudgetError, Purse
+
+Retrying = Callable[[Callable[[], Reply]], Reply]
+
+_FAILURES_BEFORE_GIVING_UP = 3
+
+
+class Request(NamedTuple):
+    """A conversation, and the names under which its reply is kept."""
+
+    messages: Sequence[Message]
+    schema: Schema
+    whole: str
+    cut_off: str
+    """A reply that was cut off holds only until `max_tokens` changes."""
+
+    @classmethod
+    def of(cls, messages: Sequence[Message], schema: Schema, options: LanguageModel) -> Request:
+        """Name a request by all that decides its reply. The server's address does not."""
+        parts = msgspec.json.encode([model_name(options), options.reasoning_effort, messages, schema])
+        digest = hashlib.sha256(parts).hexdigest()
+        return cls(messages, schema, digest, f"{digest} {options.max_tokens}")
+
+    def kept_in(self, replies: Replies) -> Reply | None:
+        """Return the reply, if it has been paid for."""
+        return replies.get(self.whole) or replies.get(self.cut_off)
+
+
+class Calls:
+    """The calls of one run. Threads share it, and with it the budget, a server's pause and a fatal error."""
+
+    def __init__(self, chat: Chat, replies: Replies, purse: Purse, retrying: Retrying) -> None:
+        self._chat, self.replies, self._purse, self._retrying = chat, replies, purse, retrying
+        self._asking: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._not_before = 0.0
+        self._failures = 0
+        self._halt: Exception | None = None
+
+    def reply(self, request: Request, source: str, tally: Counter[str]) -> Reply:
+        """Return the reply to a request that holds text of `source`, and count what it took."""
+        with self._asking[request.whole]:  # a passage that two documents share is paid for once
+            if reply := request.kept_in(self.replies):
+                tally.update(replies_reused=1)
+                self.replies.use(request.cut_off if reply.cut_off else request.whole, source)
+                return reply
+            reply = self._call(request)
+            tally.update(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+            self.replies.put(request.cut_off if reply.cut_off else request.whole, reply, source)
+            return reply
+
+    def halt(self, reason: Exception) -> None:
+        """Make every further call raise `reason`."""
+        self._halt = self._halt or reason
+
+    def _call(self, request: Request) -> Reply:
+        if self._halt:
+            raise self._halt
+        try:
+            reply = self._retrying(
+                lambda: self._purse.pay(input_tokens(request.messages), lambda: self._try(request))
+            )
+        except BudgetError as error:
+            self.halt(error)
+            raise
+        except ChatError as error:
+            self._failures += error.passing
+            if error.fatal or self._failures >= _FAILURES_BEFORE_GIVING_UP:
+                self.halt(error)
+            raise
+        self._failures = 0
+        return reply
+
+    def _try(self, request: Request) -> Reply:
+        while not self._halt and (wait := self._not_before - time.monotonic()) > 0:
+            time.sleep(min(wait, 0.2))
+        if self._halt:
+            raise self._halt
+        try:
+            return self._chat.complete(request.messages, request.schema)
+        except ChatError as error:
+            self._not_before = max(self._not_before, time.monotonic() + (error.retry_after or 0))
+            raise

@@ -1,0 +1,168 @@
+"""Hold a model's answer to its passage: only names and quotes that the passage holds get any further."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from factloom.extract import values
+from factloom.extract.language.passages import Passage
+from factloom.extract.language.prompt import TEXT, Answer, Prompt, Stated, plain
+from factloom.extract.local.labels import OTHER
+from factloom.extract.local.names import Names
+from factloom.extract.terms import apart
+from factloom.extract.terms.words import Finder, fits_case, words
+from factloom.records import DATE, NUMBER, VALUE_TYPES, Claim, Mention, Name, Predicate
+
+CONFIDENCE = 0.8
+"""A language model gives no calibrated chance, so all its claims have this one."""
+
+_NO_NAME = re.compile(
+    r"I|[Ww]e|[Yy]ou|[Ss]?[Hh]e|[Hh](?:is|im|er)|[Ii]ts?|[Tt]he(?:y|m|ir|se| company)?|[Tt]h(?:is|at)"
+    r"|[他她它我你]们?|该公司|[\W_]*"
+)
+_MAX_NAME_LENGTH = 200
+
+
+class Link(NamedTuple):
+    """A claim between two mentions."""
+
+    subject: Mention
+    predicate: Predicate
+    object: Mention
+    start: int
+    end: int
+
+
+class Grounded(NamedTuple):
+    """What a passage bears out, and the number of claims that were dropped for each reason."""
+
+    mentions: list[Mention]
+    links: list[Link]
+    dropped: Counter[str]
+
+
+def ground(text: str, passage: Passage, answer: Answer, prompt: Prompt) -> Grounded:
+    """Locate an answer's names and quotes in the document `text`."""
+    reading = _Reading(text, passage, answer, prompt)
+    outcomes = [reading.link(claim) for claim in dict.fromkeys(answer.claims)]
+    links = [outcome for outcome in outcomes if isinstance(outcome, Link)]
+    dropped = Counter(outcome for outcome in outcomes if isinstance(outcome, str))
+    listed = (one for entity in answer.entities for one in reading.mentions.get(entity.name, ()))
+    linked = (end for link in links for end in (link.subject, link.object))
+    mentions = dict.fromkeys([*apart(one for one in listed if one.name.type != TEXT), *linked])
+    in_order = sorted(mentions, key=lambda mention: (mention.start, mention.end))
+    return Grounded(in_order, links, dropped + Counter(malformed=answer.malformed))
+
+
+class _Reading:
+    def __init__(self, text: str, passage: Passage, answer: Answer, prompt: Prompt) -> None:
+        self._passage, self._prompt = passage, prompt
+        self._words = [word for sentence in passage for word in words(text, sentence.start, sentence.end)]
+        self._spoken = [word for word in self._words if word.key[-1:].isalnum()]
+        ends = (name for claim in answer.claims for name in (claim.subject, str(claim.object)))
+        written = dict.fromkeys(ends, "") | {entity.name: entity.type for entity in answer.entities[::-1]}
+        self._types = {name: self._type(name, kind) for name, kind in written.items()}
+        self.mentions = self._locate(text, [name for name, kind in self._types.items() if kind])
+
+    def link(self, claim: Stated) -> Link | str:
+        """Return the claim as the passage bears it out, or the reason that it does not."""
+        quoted = list(self._quoted(claim.quote))
+        names = claim.subject, str(claim.object)
+        relation = self._prompt.relation(claim.predicate)
+        if not quoted:
+            return "no_quote"
+        if not claim.asserted:
+            return "not_asserted"
+        if relation is None:
+            return "outside_ontology" if self._prompt.relations else "malformed"
+        for name, allowed in zip(names, (relation.subjects, relation.objects), strict=True):
+            if not self._types[name] or (allowed and self._types[name] not in allowed):
+                return "outside_ontology"
+        if self._types[claim.subject] in (*VALUE_TYPES, TEXT):
+            return "malformed"
+        for sentences in quoted:
+            if link := self._link_in(sentences, relation.predicate, *names):
+                return link
+        return "no_name"
+
+    def _link_in(self, quoted: range, predicate: Predicate, *names: str) -> Link | None:
+        """One name must be in the quote. If the other is not, the quote grows back to where it is."""
+        ends = [self._nearest(name, quoted) for name in names]
+        subject, object_ = ends
+        if (
+            subject is None
+            or object_ is None
+            or (subject.start < object_.end and object_.start < subject.end)
+        ):
+            return None
+        first, last = sorted(self._sentence(end.start) for end in (subject, object_))
+        if last not in quoted:
+            return None
+        start, end = self._passage[min(first, quoted[0])].start, self._passage[quoted[-1]].end
+        return Link(subject, predicate, object_, start, end)
+
+    def _nearest(self, name: str, quoted: range) -> Mention | None:
+        end = self._passage[quoted[-1]].end
+        return next((one for one in reversed(self.mentions.get(name, [])) if one.end <= end), None)
+
+    def _quoted(self, quote: str) -> Iterator[range]:
+        """Yield the whole sentences around each place that has a quote: a part could hide a denial."""
+        spoken = " ".join(word.key for word in words(quote) if word.key[-1:].isalnum())
+        for start, end, _ in Finder([(spoken, None)]).find(self._spoken):
+            yield range(self._sentence(start), self._sentence(end - 1) + 1)
+
+    def _sentence(self, offset: int) -> int:
+        return bisect_right(self._passage, offset, key=lambda sentence: sentence.start) - 1
+
+    def _type(self, name: str, written: str) -> str | None:
+        if kind := self._prompt.types.get(plain(written)):
+            return kind
+        if values.parse_date(name):
+            return DATE
+        if values.parse_number(name):
+            return DATE if re.fullmatch(r"(1[5-9]|20)\d\d", name) else NUMBER
+        return None if self._prompt.is_held_to_classes else OTHER
+
+    def _locate(self, text: str, names: list[str]) -> dict[str, list[Mention]]:
+        usable = [
+            name for name in names if len(name) <= _MAX_NAME_LENGTH and not _NO_NAME.fullmatch(name.strip())
+        ]
+        found: dict[str, list[Mention]] = defaultdict(list)
+        for start, end, matching in Finder((name, name) for name in usable).find(self._words):
+            if "\n\n" not in text[start:end]:
+                for name in matching:
+                    found[name].append(
+                        Mention(Name(_one_line(text[start:end]), self._types[name]), start, end)
+                    )
+        return {
+            name: [one for one in mentions if fits_case(name, one.name.label)] or mentions
+            for name, mentions in found.items()
+        }
+
+
+def _one_line(wording: str) -> str:
+    return " ".join(re.sub(r"(?<=[\u3040-\u9fff])\n(?=[\u3040-\u9fff])", "", wording).split())
+
+
+def findings(parts: Iterable[Grounded]) -> Iterator[Mention | Claim]:
+    """Yield the mentions and claims of a document's passages, each entity under its fullest name."""
+    names, keys, links = Names(), {}, []
+    for part in parts:
+        things = [one for one in part.mentions if one.name.type != TEXT]
+        keys.update(
+            zip(things, names.add([(one.name.label, one.name.type or OTHER) for one in things]), strict=True)
+        )
+        links += part.links
+    settled = names.settle()
+
+    def name_of(mention: Mention) -> Name:
+        is_text = mention.name.type == TEXT
+        return Name(mention.name.label, datatype=values.XSD + "string") if is_text else settled[keys[mention]]
+
+    yield from dict.fromkeys(Mention(name_of(one), one.start, one.end) for one in keys)
+    claims = (Claim(name_of(a), predicate, name_of(b), *span, CONFIDENCE) for a, predicate, b, *span in links)
+    yield from dict.fromkeys(claim for claim in claims if claim.subject != claim.object)
