@@ -153,6 +153,7 @@ def test_source_code_is_text_but_not_prose():
         ),
         ("a.xls", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(22) + b"\xff" * 2000, "damaged"),
         ("a.rtf", samples.rtf([BORN])[:-5], "end is missing"),
+        ("a.rtf", rb"{\rtf1 \u9999999999?}", "damaged"),
         ("a.jsonl", b'{"a": 1}\n{"a": }\n', "line 2, column 7"),
         ("a.xml", b"<a>\n<b></a>", "line 2"),
         ("a.eml", b"Content-Type: multipart/encrypted; boundary=x\n\n--x\n\na\n--x--", "encrypted"),

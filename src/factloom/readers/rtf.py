@@ -27,7 +27,10 @@ def read(content: Content) -> Document:
     if not data.rstrip(b"\0 \r\n\t").endswith(b"}"):
         raise damaged("RTF file", "its end is missing")
     source = _REWRITTEN.sub(_rewritten, data[data.index(b"{") :]).decode("ascii")
-    text: str = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
+    try:
+        text: str = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
+    except (ValueError, OverflowError, LookupError) as error:  # a character or code page that does not exist
+        raise damaged("RTF file", error) from None
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     lines = (re.sub("[ \xa0]+", " ", line).strip() for line in text.split("\n"))
     return assemble(Block(line, verbatim="\t" in line and is_mostly_numbers(line)) for line in lines)
