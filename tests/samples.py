@@ -57,7 +57,7 @@ def drawn_pdf(pages, password=None):
             b"/Contents %d 0 R>>" % (len(objects) + 2),
             b"<</Length %d>>\nstream\n%s\nendstream" % (len(stream), stream),
         ]
-    data = _pdf_file(objects)
+    data = pdf_file(objects)
     return data if password is None else _encrypted(data, password)
 
 
@@ -65,7 +65,7 @@ def _glyphs(text):
     return text.replace("ﬁ", "\1").replace("ﬂ", "\2").encode("cp1252").hex().encode()
 
 
-def _pdf_file(objects):
+def pdf_file(objects):
     data, offsets = bytearray(b"%PDF-1.4\n"), []
     for number, body in enumerate(objects, 1):
         offsets.append(len(data))

@@ -31,7 +31,7 @@ class Request(Struct, frozen=True):
     """What to fetch. `headers` go to `origin` alone. A `guarded` request was asked for by a public host."""
 
     url: str
-    headers: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    headers: dict[str, str] = {}
     origin: str = ""
     guarded: bool = False
 

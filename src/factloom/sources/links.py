@@ -50,7 +50,7 @@ def _plain(file: IO[bytes]) -> Any:
     file.seek(0)
     is_compressed = file.read(2) == b"\x1f\x8b"
     file.seek(0)
-    return gzip.open(file) if is_compressed else file  # noqa: SIM115
+    return gzip.open(file) if is_compressed else file
 
 
 def _whole(file: IO[bytes]) -> bytes:

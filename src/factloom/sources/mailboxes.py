@@ -98,9 +98,7 @@ def _attached(part: EmailMessage) -> Iterator[EmailMessage]:
         for child in part.iter_parts():
             if isinstance(child, EmailMessage):
                 yield from _attached(child)
-    elif part.get_filename() or part.get_content_disposition() == "attachment":
-        yield part
-    elif kind not in ("text/plain", "text/html"):
+    elif part.get_filename() or _is_attachment(part) or kind not in ("text/plain", "text/html"):
         yield part
 
 
