@@ -42,7 +42,7 @@ class Run:
 
 def passages(count: int) -> list[str]:
     """Return different passages of two sentences each."""
-    texts = (path.read_text("utf-8") for folder in CORPORA for path in sorted(folder.glob("*.txt")))
+    texts = (path.read_text("utf-8", "ignore") for folder in CORPORA for path in sorted(folder.glob("*.txt")))
     sentences = [part for text in texts for part in re.split(r"(?<=\.) (?=[A-Z])", " ".join(text.split()))]
     plain = [sentence.encode("cp1252", "ignore").decode("cp1252") for sentence in sentences]
     pairs = sorted({f"{a} {b}" for a, b in pairwise(plain) if 80 < len(a + b) < 700})

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import threading
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from email.message import Message
-from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from typing import IO
 
@@ -16,11 +16,12 @@ from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
 from factloom.engine import RetryPolicy, fetch_with_backoff
+from factloom.engine.retry import retry_after
 from factloom.sources import addresses
 from factloom.sources.errors import SourceError, UnreachableError, too_large
 from factloom.sources.options import WebOptions
 from factloom.sources.specs import is_web_url
-from factloom.sources.streams import at_most
+from factloom.sources.streams import CHUNK, at_most
 
 LONGEST_WAIT = 120
 SLOWEST_BYTES_A_SECOND = 10_000
@@ -118,7 +119,7 @@ class Fetcher:
     def _attempt(self, request: Request, stamp: tuple[str, ...], into: IO[bytes]) -> Download | None:
         try:
             return self._follow(request, stamp, into)
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, zlib.error) as error:
             raise _explained(error, self._options.timeout) from error
 
     def _follow(self, request: Request, stamp: tuple[str, ...], into: IO[bytes]) -> Download | None:
@@ -153,7 +154,7 @@ class Fetcher:
         if code in (404, 410):
             raise SourceError(f"{answer}. Check the address, or forget this source.")
         if code in (408, 425, 429) or code >= 500:
-            self._host(response.url).hold_off(_seconds(response.headers.get("Retry-After", "")))
+            self._host(response.url).hold_off(retry_after(response.headers.get("Retry-After", "")))
             raise _BusyError(f"{answer}. Build again later.")
         if code in (401, 403):
             raise UnreachableError(f"{answer}. Give it a credential that it accepts, in `headers`.")
@@ -164,22 +165,18 @@ class Fetcher:
         length = response.headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > self._max_bytes:
             raise too_large(self._max_bytes)
-        # One chunk of anything but a single gzip could expand past all memory before it is counted.
-        codings = set(_codings(response)) - {"gzip", "deflate"}
-        if len(_codings(response)) > 1 or codings & {"br", "zstd", "compress"}:
-            raise SourceError(
-                "Its server compressed it in a way that was not asked for. Download it by hand."
-            )
         into.seek(0)
         into.truncate()
-        into.writelines(at_most(self._max_bytes, self._in_time(response)))
+        into.writelines(at_most(self._max_bytes, _decoded(response, self._in_time(response))))
 
     def _in_time(self, response: httpx.Response) -> Iterator[bytes]:
         started = time.monotonic()
-        for chunk in response.iter_bytes():
+        for chunk in response.iter_raw():
             allowed = self._options.timeout + response.num_bytes_downloaded / SLOWEST_BYTES_A_SECOND
             if time.monotonic() - started > allowed:
                 raise UnreachableError("Its server sends it too slowly. Build again, or raise `web.timeout`.")
+            if response.num_bytes_downloaded > self._max_bytes:
+                raise too_large(self._max_bytes)
             yield chunk
 
 
@@ -208,8 +205,23 @@ def _is_private(response: httpx.Response) -> bool:
     return addresses.is_private_host(response.url.raw_host.decode(), peer[0])
 
 
-def _codings(response: httpx.Response) -> list[str]:
-    return [name.lower() for name in response.headers.get_list("Content-Encoding", split_commas=True)]
+def _decoded(response: httpx.Response, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Undo a transfer's compression in bounded steps, which httpx does not."""
+    coding = response.headers.get("Content-Encoding", "").lower()
+    if coding not in ("gzip", "x-gzip", "deflate"):
+        if "," in coding or coding in ("br", "zstd", "compress"):
+            raise SourceError(
+                "Its server compressed it in a way that was not asked for. Download it by hand."
+            )
+        yield from chunks
+        return
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    for chunk in chunks:
+        while not inflater.eof and (data := inflater.decompress(chunk, CHUNK)):
+            yield data
+            chunk = inflater.unconsumed_tail
+    if not inflater.eof:
+        raise _BusyError("Its download was cut short. Build again.")
 
 
 def _conditions(stamp: tuple[str, ...], url: httpx.URL) -> dict[str, str]:
@@ -228,15 +240,6 @@ def _described(response: httpx.Response, *, private: bool) -> Download:
         modified = ""
     stamp = xxh3_64_hexdigest(str(response.url).encode()), headers.get("ETag", ""), modified
     return Download(str(response.url), stamp, headers.get("Content-Type"), message.get_filename(), private)
-
-
-def _seconds(retry_after: str) -> float:
-    if retry_after.isdecimal():
-        return float(retry_after)
-    with suppress(ValueError, OverflowError):
-        if moment := parsedate_tz(retry_after):
-            return mktime_tz(moment) - time.time()
-    return 0
 
 
 def _explained(error: Exception, timeout: float) -> SourceError:

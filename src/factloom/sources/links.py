@@ -33,7 +33,7 @@ def listed(text: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def links_in(file: IO[bytes], base: str, media_type: str | None) -> list[str]:
+def links_in(file: IO[bytes], base: str, media_type: str | None) -> list[str] | None:
     """Return what a download links to, if it is a sitemap, a feed or a list of URLs."""
     if (media_type or "").startswith("text/uri-list"):
         return listed(_whole(file).decode("utf-8-sig", "replace"))
@@ -41,9 +41,9 @@ def links_in(file: IO[bytes], base: str, media_type: str | None) -> list[str]:
         with blaming_damage():
             head = _plain(file).read(8192)
     except SourceError:
-        return []
+        return None
     text = head.decode("utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8", "replace")
-    return list(_xml_links(_whole(file), base)) if _ROOT.match(text) else []
+    return list(_xml_links(_whole(file), base)) if _ROOT.match(text) else None
 
 
 def _plain(file: IO[bytes]) -> Any:

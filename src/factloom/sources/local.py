@@ -54,7 +54,7 @@ def gather(specs: Sequence[SourceSpec], harvest: Harvest) -> Items[File]:
 
 def _sort(walk: Walk, harvest: Harvest) -> tuple[list[str], list[str]]:
     """Return the keys of the files that are documents by their names, and of those to look into."""
-    rules, documents, others = harvest.rules, [], []
+    rules, documents, others = harvest.rules, list[str](), list[str]()
     verdict = cache(lambda ending: (rules.skip_reason(f"a{ending}"), rules.has_reader(f"a{ending}")))
     for key in walk.files:
         dot = key.find(".", key.rfind("/") + 1)

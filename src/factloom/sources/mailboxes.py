@@ -6,7 +6,7 @@ import email.policy
 import io
 import mimetypes
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
@@ -60,7 +60,7 @@ def _title(message: EmailMessage) -> str:
     return f"{day}{subject.lstrip('.~#')[:80].strip() or 'no subject'}.eml"
 
 
-def _opener(data: bytes) -> partial[IO[bytes]]:
+def _opener(data: bytes) -> Callable[[], IO[bytes]]:
     return partial(io.BytesIO, data)
 
 

@@ -119,7 +119,10 @@ def _visit(link: _Link, fetcher: Fetcher, harvest: Harvest) -> list[_Link]:
             download = fetcher.fetch(_request(link), before.stamp if before else (), file)
             if download is None:
                 return before or Contents()
-            fresh.update(_links(link, download, file))
+            urls = links.links_in(file, download.url, download.media_type)
+            if urls is None and before and before.links:  # as when a site shows a notice on every address
+                raise UnreachableError("It is no longer a sitemap or feed. Build again later, or forget it.")
+            fresh.update(_keyed(link, urls or []))
             return _contents(link, download, file, fresh, harvest)
 
     contents = harvest.take(link.key, obtain, link.named, *link.root.templates)
@@ -149,10 +152,10 @@ def _request(link: _Link) -> Request:
     return Request(link.url if link.depth else named, headers, origin, link.guarded)
 
 
-def _links(link: _Link, download: Download, file: IO[bytes]) -> Iterator[tuple[str, str]]:
+def _keyed(link: _Link, urls: list[str]) -> Iterator[tuple[str, str]]:
     """Yield the key and the URL of each link in a download."""
     secret_part = re.sub(r"^(\w+://[^/]*|\$\{\w+\}(?=/))", "", link.named)
-    for url in links.links_in(file, download.url, download.media_type):
+    for url in urls:
         if link.depth >= DEEPEST:
             raise SourceError(f"It is a sitemap or feed nested over {DEEPEST} deep. Name it as a source.")
         yield _key(credentials.scrubbed(url, secret_part)), url.partition("#")[0]

@@ -1,0 +1,59 @@
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+import factloom
+
+
+@contextmanager
+def watching(tmp_path, *arguments):
+    """Run `build --watch`, and yield a function that waits until a build has left these objects."""
+    command = [sys.executable, "-m", "factloom", "build", "--watch", "-w", "kb", *arguments]
+    process = subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+    lines = queue.Queue()
+    threading.Thread(target=lambda: [lines.put(line) for line in process.stderr], daemon=True).start()
+
+    def until(*objects):
+        while True:
+            if "Watching" in lines.get(timeout=60):
+                with factloom.KnowledgeBase(tmp_path / "kb") as kb:
+                    if sorted(fact.object.label for fact in kb.facts()) == list(objects):
+                        return
+
+    try:
+        yield until
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    finally:
+        process.kill()
+
+
+def test_the_graph_follows_edits_additions_deletions_and_the_configuration(folder, tmp_path):
+    folder.write("a.ttl", ":acme :in :oslo .")
+    (tmp_path / "more").mkdir()
+    config = tmp_path / "factloom.yaml"
+    config.write_text("sources: [docs]")
+    with watching(tmp_path) as until:
+        until("oslo")
+        folder.write("a.ttl", ":acme :in :rome .")
+        folder.write("new/b.ttl", ":acme :in :bern .")
+        until("bern", "rome")
+        folder.remove("a.ttl")
+        config.write_text("sources: [docs, more]")
+        until("bern")
+        folder.write("../more/c.ttl", ":acme :in :kyiv .")
+        until("bern", "kyiv")
+
+
+def test_a_site_is_asked_again_at_the_interval(site, tmp_path):
+    url = site.put("/a.nt", "<urn:a> <urn:in> <http://example.org/oslo> .")
+    (tmp_path / "factloom.yaml").write_text("web: {watch_interval: 0.1}")
+    with watching(tmp_path, url) as until:
+        until("oslo")
+        site.put("/a.nt", "<urn:a> <urn:in> <http://example.org/rome> .")
+        until("rome")
