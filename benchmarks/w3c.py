@@ -37,7 +37,8 @@ ENTRIES = """
            (GROUP_CONCAT(DISTINCT COALESCE(STR(?g), "")) AS ?graphs) {
         [] mf:entries/rdf:rest*/rdf:first ?test . ?test a ?kind ; mf:action ?action .
         OPTIONAL { ?action qt:query ?query } BIND (COALESCE(?query, ?action) AS ?file)
-        OPTIONAL { ?action qt:data ?d } OPTIONAL { ?action qt:graphData ?g } OPTIONAL { ?test mf:result ?result }
+        OPTIONAL { ?action qt:data ?d } OPTIONAL { ?action qt:graphData ?g }
+        OPTIONAL { ?test mf:result ?result }
     } GROUP BY ?test ?kind ?file ?result ORDER BY ?test"""
 
 
@@ -61,9 +62,9 @@ def build(folder, names, scratch):
 
 def by_value(term):
     """Spell a number in one way. The suites leave a result's lexical form open, but not its datatype."""
-    if isinstance(term, ox.Literal) and term.datatype.value in NUMBERS:
-        if re.fullmatch(r"[+-]?[\d.]+([eE][+-]?\d+)?", term.value):
-            return ox.Literal(f"{Decimal(term.value).normalize() + 0:f}", datatype=term.datatype)
+    numeric = isinstance(term, ox.Literal) and term.datatype.value in NUMBERS
+    if numeric and re.fullmatch(r"[+-]?[\d.]+([eE][+-]?\d+)?", term.value):
+        return ox.Literal(f"{Decimal(term.value).normalize() + 0:f}", datatype=term.datatype)
     return term
 
 

@@ -7,7 +7,7 @@ SOURCES = {
         "Marie Curie was a physicist and chemist. She was born in Warsaw in 1867. "
         "Marie Curie discovered radium with Pierre Curie.\n\nCurie died in Passy in 1934."
     ),
-    "lovelace.txt": "Ada Lovelace was born in London in 1815. Ada Lovelace wrote about the Analytical Engine.",
+    "lovelace.txt": "Ada Lovelace was born in London in 1815. She wrote about the Analytical Engine.",
     "weaving.txt": "A loom holds the warp threads under tension. Weaving is older than writing.",
     "zh.txt": "清华大学位于北京。居里夫人出生于华沙，后来在巴黎工作。",
     "firms.csv": "company,headquarters\nAcme Looms,Oslo\nŠkoda Auto,Mladá Boleslav\n",

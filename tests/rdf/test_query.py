@@ -32,7 +32,8 @@ def values(result):
 def test_rows_are_plain_values_and_terms_are_exact(curie):
     result = curie.kb.query(
         P
-        + "SELECT ?who ?n ?name ?none (?n / 4 AS ?part) { ?who :prizes ?n ; rdfs:label ?name } ORDER BY lang(?name)"
+        + "SELECT ?who ?n ?name ?none (?n / 4 AS ?part) "
+        + "{ ?who :prizes ?n ; rdfs:label ?name } ORDER BY lang(?name)"
     )
     first = {"who": EX + "marie", "n": 2, "name": "Marie Curie", "none": None, "part": Decimal("0.5")}
     assert (len(result), next(iter(result))) == (2, first)
@@ -76,8 +77,10 @@ def test_the_default_graph_of_an_rdf_file_is_that_file(project):
 def test_provenance_is_in_prov_terms_and_each_source_is_a_graph(curie):
     rows = curie.kb.query(
         """SELECT * { GRAPH fl:provenance {
-             ?fact rdf:predicate wdt:P19 ; fl:confidence ?confidence ; fl:inferred false ; prov:wasDerivedFrom ?e .
-             ?e prov:value ?quote ; fl:start ?start ; prov:wasQuotedFrom/rdfs:label ?source } } ORDER BY ?source"""
+             ?fact rdf:predicate wdt:P19 ; fl:confidence ?confidence ; fl:inferred false ;
+                   prov:wasDerivedFrom ?e .
+             ?e prov:value ?quote ; fl:start ?start ; prov:wasQuotedFrom/rdfs:label ?source
+           } } ORDER BY ?source"""
     )
     (fact,) = (fact for fact in curie.kb.facts() if fact.predicate.iri.endswith("P19"))
     assert [(r["fact"], r["confidence"], r["source"], r["start"], r["quote"]) for r in rows] == [
@@ -223,7 +226,7 @@ def test_the_index_survives_kills_crowds_damage_and_a_rebuilt_graph(project):
 
 
 def test_the_command_prints_a_table_json_and_safe_csv(curie):
-    table = curie.run("query", "SELECT ?s ?p { ?s ?p [ rdfs:label 'Warsaw' ] }")
+    table = curie.run("query", "SELECT * { ?s ?p [ rdfs:label 'Warsaw' ] }")
     assert table.stdout.split() == ["s", "p", EX + "marie", "wdt:P19"]
     notes = P + "SELECT ?o { :odd ?p ?o }"
     assert "\x1b" not in curie.run("query", notes).stdout

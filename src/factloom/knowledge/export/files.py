@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from factloom.knowledge.errors import KnowledgeError
-from factloom.knowledge.export import network, page, tables, triples
+from factloom.knowledge.export import network, tables, triples
 from factloom.knowledge.snapshot import Snapshot
 
 
@@ -22,6 +22,12 @@ class Format(NamedTuple):
     folder: bool = False
 
 
+def _write_page(snapshot: Snapshot, path: Path) -> None:
+    from factloom.knowledge.export import page  # it loads the reasoner, which `factloom query` has no use for
+
+    page.write(snapshot, path)
+
+
 FORMATS = {
     "turtle": Format(".ttl", partial(triples.write, "ttl")),
     "ntriples": Format(".nt", partial(triples.write, "nt")),
@@ -30,7 +36,7 @@ FORMATS = {
     "nquads": Format(".nq", partial(triples.write_with_provenance, "nq")),
     "graphml": Format(".graphml", network.write_graphml),
     "neo4j": Format(".neo4j", network.write_neo4j, folder=True),
-    "html": Format(".html", page.write),
+    "html": Format(".html", _write_page),
     "csv": Format(".csv", tables.write_csv),
     "parquet": Format(".parquet", tables.write_parquet),
 }

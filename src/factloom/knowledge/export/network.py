@@ -42,7 +42,8 @@ def write_graphml(snapshot: Snapshot, path: Path) -> None:
         )
         for kind, columns in (("node", _NODE), ("edge", _EDGE)):
             output.writelines(
-                f'<key id="{kind}_{name}" for="{kind}" attr.name="{name}" attr.type="{_TYPE_NAMES[type_]}"/>\n'
+                f'<key id="{kind}_{name}" for="{kind}" attr.name="{name}" '
+                f'attr.type="{_TYPE_NAMES[type_]}"/>\n'
                 for name, type_ in columns.items()
             )
         output.write('<graph edgedefault="directed">\n')
@@ -68,8 +69,8 @@ def write_neo4j(snapshot: Snapshot, folder: Path) -> None:
 
 def _nodes(snapshot: Snapshot) -> Iterator[tuple[str, tuple[Cell, ...]]]:
     rows = snapshot.db.execute(
-        """SELECT id FROM term
-           WHERE id IN (SELECT term FROM entity WHERE listed UNION SELECT s FROM fact UNION SELECT o FROM fact)
+        """SELECT id FROM term WHERE id IN
+           (SELECT term FROM entity WHERE listed UNION SELECT s FROM fact UNION SELECT o FROM fact)
            ORDER BY value, datatype, language"""
     )
     for (term,) in rows:

@@ -50,7 +50,7 @@ class Finding(Struct, frozen=True):
 
 
 class Question(NamedTuple):
-    """A question's words, whose `weights` sum to 1, its entities with their words, and the types it asks for."""
+    """A question's words, with `weights` that sum to 1, its entities' words, and the types it asks for."""
 
     weights: dict[Word, float]
     rare: list[Word]
@@ -63,7 +63,7 @@ class Question(NamedTuple):
 
 
 class _Rating(NamedTuple):
-    """The words of the question that a fact has, and its `promise` of being the answer. `order` breaks ties."""
+    """The words of the question that a fact has, and its `promise` as the answer. `order` breaks ties."""
 
     triple: Triple
     far: int
@@ -201,7 +201,7 @@ def _mentions(snapshot: Snapshot, passage: Passage) -> list[_Mention]:
 def _inferences(
     snapshot: Snapshot, question: Question, leads: list[_Lead]
 ) -> Iterator[tuple[float, Finding]]:
-    """Yield the inferred facts that have more of the question than one name, each below a stated one like it."""
+    """Yield the inferred facts that have more of the question than a name, each below a like stated one."""
     for fact, rating in leads:
         score = question.weight(rating.words) + _ANSWERING_FACT * rating.promise / 2
         if fact.inferred and rating.words not in question.entities.values() and score > _LEAST_SCORE:

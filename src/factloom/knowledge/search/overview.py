@@ -64,7 +64,7 @@ def _leading(snapshot: Snapshot, community: analysis.Community) -> list[Finding]
 
 
 def _summary(snapshot: Snapshot, chat: Chat, leading: list[Finding]) -> Iterator[Finding]:
-    """Yield a community's summary, with the quotes that it cites. If none of it holds, yield its first fact."""
+    """Yield a community's summary with the quotes that it cites or, if none of it holds, its first fact."""
     ordered = sorted(leading, key=lambda finding: finding.facts[0].id)  # a change of rank alone is no change
     reply = _remembered(snapshot.workspace / FOLDER, chat, citations.prompt(_TASK, _QUESTION, ordered))
     upheld, _ = citations.checked(reply, _QUESTION, ordered)

@@ -23,7 +23,7 @@ _BOTH_WAYS = (
 
 
 def path(snapshot: Snapshot, start: str, end: str, max_length: int = MAX_LENGTH) -> list[Fact]:
-    """Return the facts that lead from one entity to another, in either direction, or none if no chain does."""
+    """Return the facts that lead from one entity to another, followed either way. There may be none."""
     one, other = (_Side(snapshot, resolve(snapshot, name)) for name in (start, end))
     for _ in range(0 if one.rim & other.rim else max_length):
         min(one, other, key=_Side.cost).grow()
@@ -95,5 +95,5 @@ class _Side:
         self._links_read += links
         if self._links_read > MOST_LINKS:
             raise KnowledgeError(
-                f"The search for a path stopped after {MOST_LINKS:,} links. Ask for a shorter one, or use SPARQL."
+                f"The search stopped after {MOST_LINKS:,} links. Ask for a shorter path, or use SPARQL."
             )
