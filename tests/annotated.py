@@ -7,7 +7,7 @@ only `P19` or `P19:0.7` between them make a claim of that relation, with that co
 import re
 from itertools import pairwise
 
-from factloom.records import Claim, Mention, Name, Predicate
+from factloom.records import Claim, Extraction, Mention, Name, Predicate
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 WDT = "http://www.wikidata.org/prop/direct/"
@@ -26,3 +26,17 @@ def _name(text, type_, label):
     if type_ == "Date":
         return Name(text, type_, datatype=XSD + ("gYear" if len(text) == 4 else "date"))
     return Name(label or text, type_ or None)
+
+
+def pipeline(**options):
+    """The default pipeline, with this extractor for prose."""
+    from factloom import preset, stage
+    from factloom.build import extraction as stages
+
+    @stage(name="extract", each=True)
+    def extraction(document) -> Extraction:
+        return Extraction.of(stages.findings(document, lambda prose: findings(prose.text), ()))
+
+    made = preset(**options)
+    made.replace_stage("extract", extraction)
+    return made

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,6 +13,7 @@ from msgspec import Meta, Struct
 
 from factloom.build.validation import convert
 from factloom.engine import PipelineDefinitionError
+from factloom.extract.language import LanguageModel
 from factloom.extract.local import DEFAULT_MIN_CONFIDENCE
 from factloom.extract.tables import TableMapping
 from factloom.sources import Source, WebOptions
@@ -31,10 +33,13 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     max_bytes: Annotated[int, Meta(gt=0)] | None = None
     web: WebOptions = msgspec.field(default_factory=WebOptions)
 
-    preset: Literal["fast"] = "fast"
+    preset: Literal["fast", "standard"] = "fast"
     model: str | None = None
     min_confidence: Annotated[float, Meta(ge=0, le=1)] = DEFAULT_MIN_CONFIDENCE
+    llm: LanguageModel = msgspec.field(default_factory=LanguageModel)
+    budget: float | str | None = None
     terms: tuple[str, ...] = ()
+    patterns: dict[str, str] = {}
     tables: tuple[TableMapping, ...] = ()
 
     aliases: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (msgspec copies an empty default)
@@ -69,6 +74,18 @@ def checked(written: Mapping[str, Any], base: Path, origin: str) -> dict[str, An
     if config.model and (base / config.model).is_dir():
         options["model"] = _absolute(config.model, base)
     return options
+
+
+def write_template(path: Path, sources: Iterable[str]) -> None:
+    """Write a short, commented configuration. `sources` are given from the current folder."""
+    home = path.absolute().parent
+    listed = [os.path.relpath(name, home) if os.path.lexists(name) else name for name in sources]
+    template = Path(__file__).with_name("template.yaml").read_text("utf-8")
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(template.replace("[]", json.dumps(listed, ensure_ascii=False), 1))
+    except OSError as error:
+        raise PipelineDefinitionError(f"{path} was not written: {error.strerror}.") from error
 
 
 def _absolute(path: str, base: Path) -> str:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from factloom.build.config import Config
-from factloom.engine import PipelineDefinitionError, Stage, resource, stage, track_file
+from factloom.build.language import Consultation
+from factloom.build.models import model_folder
+from factloom.engine import Stage, resource, stage, track_file, warn
 from factloom.extract import rdf, tables, values
-from factloom.extract.local import SHIPPED, LocalModel
+from factloom.extract.local import LocalModel
+from factloom.extract.terms import with_terms
 from factloom.records import VALUE_TYPES, Claim, Document, Extraction, Mention, Name
 
 Findings = Iterable[Mention | Claim]
@@ -19,19 +21,29 @@ Extractor = Callable[[Document], Findings]
 
 
 def local_stages(config: Config) -> list[Stage]:
-    """Return the `extract` stage of the `fast` preset, and the model that it uses."""
-    folder, mappings = _model_folder(config.model), config.tables
+    """Return the `extract` stage, and the model that reads the prose which no language model has read."""
+    folder, mappings = model_folder(config.model), config.tables
 
     @resource
-    def local_model() -> Iterator[Extractor]:
+    def local_model() -> Iterator[Callable[[], LocalModel]]:
         for file in sorted(folder.iterdir()):
             track_file(file)
-        load = cache(lambda: LocalModel(folder))  # a build of tables and RDF never needs it
-        yield lambda document: load().extract(document)
+        yield cache(lambda: LocalModel(folder))  # a build of tables and RDF never needs it
 
     @stage(name="extract", each=True)
-    def extraction(document: Document, local_model: Extractor) -> Extraction:
-        return Extraction.of(findings(document, local_model, mappings))
+    def extraction(
+        document: Document,
+        local_model: Callable[[], LocalModel],
+        terms: Extraction | None = None,
+        consult: Consultation | None = None,
+    ) -> Extraction:
+        known = [found for found in terms or () if isinstance(found, Mention)]
+
+        def read_prose(prose: Document) -> Findings:
+            found = consult.found if consult and consult.found else local_model().extract(prose, known, warn)
+            return with_terms(found, known) if known else found
+
+        return Extraction.of(findings(document, read_prose, mappings))
 
     return [local_model, extraction]
 
@@ -58,11 +70,3 @@ def _with_literals(finding: Mention | Claim) -> Mention | Claim:
 @lru_cache(4096)
 def _literal(name: Name) -> Name:
     return values.typed(name) if name.type in VALUE_TYPES and not name.datatype else name
-
-
-def _model_folder(model: str | None) -> Path:
-    if model is None:
-        return SHIPPED
-    if not Path(model).is_dir():
-        raise PipelineDefinitionError(f"The model {model} is not a folder.")
-    return Path(model)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from factloom import engine
 from factloom.build import memory
 from factloom.build.memory import Memory, Named
+from factloom.extract.language import replies
 from factloom.knowledge import NotFoundError, erasure
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.snapshot import Snapshot
@@ -32,8 +33,9 @@ def forget(sources: Named | Iterable[Named], workspace: str | os.PathLike[str] =
         documents = sorted({found for key in keys for found in erasure.ever_under(draft, key)})
         # The graph goes last, so that after a kill the same command still finds what it has to erase.
         memory.remember(draft, _without(remembered, keys))
-        engine.erase(home, [*keys, *documents])
-        erase_copies(home, [*keys, *documents])
+        every_name = keys | set(erasure.lives_of(draft, documents).values())
+        for erase in (engine.erase, erase_copies, replies.erase):
+            erase(home, sorted(every_name))
         for name in _DERIVED:
             if (home / name).exists():
                 shutil.rmtree(home / name)

@@ -9,11 +9,12 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from factloom.knowledge import database
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.snapshot import Snapshot
-from factloom.sources import Source, canonical, key_of, problem
+from factloom.sources import Source, canonical, key_of, problem, was_reached
 
 Named = Source | os.PathLike[str]
 
@@ -33,10 +34,11 @@ class Memory(Struct, frozen=True):
 
 
 class Wanted(Struct, frozen=True):
-    """The sources of one build: those that `memory` will hold after it, and the named ones that are invalid."""
+    """The sources of one build: those in `memory`, of which the keys in `untried` are new, and invalid ones."""
 
     memory: Memory
     invalid: dict[str, str]
+    untried: frozenset[str] = frozenset()
 
     @property
     def sources(self) -> list[Source]:
@@ -86,7 +88,14 @@ def wanted(
     keys = {key_of(source) for source in valid}
     forgotten = tuple(key for key in memory.forgotten if key not in keys)
     everything = tuple(_distinct([*memory.named, *valid]))
-    return Wanted(msgspec.structs.replace(memory, named=everything, forgotten=forgotten), invalid)
+    untried = frozenset(keys - {key_of(source) for source in memory.named})
+    return Wanted(replace(memory, named=everything, forgotten=forgotten), invalid, untried)
+
+
+def after_trying(wanted: Wanted, workspace: Path) -> Memory:
+    """Return the memory without the new sources that gave no answer: a mistyped URL must not stay for ever."""
+    named = (s for s in wanted.memory.named if key_of(s) not in wanted.untried or was_reached(s, workspace))
+    return replace(wanted.memory, named=tuple(named))
 
 
 def as_list(sources: Named | Iterable[Named]) -> list[Named]:
@@ -97,7 +106,7 @@ def as_list(sources: Named | Iterable[Named]) -> list[Named]:
 def with_listed(wanted: Wanted, workspace: Path, listed: Iterable[Source], base: Path) -> Wanted:
     """Put the sources that a configuration lists in place of those that it listed before."""
     valid, invalid = _sift(workspace, listed, base, wanted.memory)
-    return Wanted(msgspec.structs.replace(wanted.memory, listed=tuple(valid)), wanted.invalid | invalid)
+    return replace(wanted, memory=replace(wanted.memory, listed=tuple(valid)), invalid=wanted.invalid | invalid)
 
 
 def _sift(

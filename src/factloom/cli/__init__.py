@@ -10,6 +10,7 @@ import click
 COMMANDS = {
     "Build": {
         "build": ("building", "Build the graph from documents, or bring it up to date."),
+        "init": ("building", "Write a short, commented factloom.yaml."),
         "status": ("pipelines", "Show the live run, or the last one."),
         "pause": ("pipelines", "Pause the live run."),
         "resume": ("pipelines", "Resume a paused run."),
@@ -19,8 +20,16 @@ COMMANDS = {
         "facts": ("reading", "List facts, each with its source and quote."),
         "entities": ("reading", "List the people, places and things that were found."),
         "why": ("reading", "Show what a fact or an entity rests on."),
-        "conflicts": ("conflicts", "List the facts that cannot all be true."),
+        "sources": ("reading", "List the sources in the graph."),
+        "evaluate": ("evaluating", "Score the graph against the facts that you expect."),
         "text": ("reading", "Print a source as it was read."),
+    },
+    "Review": {
+        "conflicts": ("conflicts", "List the facts that cannot all be true."),
+        "correct": ("reviewing", "Join or part names, and reject or prefer facts."),
+        "versions": ("reading", "List the versions of the graph."),
+        "diff": ("reading", "Show the facts that one version added and removed."),
+        "forget": ("reviewing", "Erase a source, history included."),
     },
     "Question and share": {
         "search": ("asking", "Find entities, facts and passages by their words."),

@@ -1,9 +1,8 @@
-"""The commands with which a user disputes a graph: `conflicts`, `correct` and `forget`."""
+"""The commands with which a user overrules a graph: `correct` and `forget`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,28 +11,10 @@ import click
 import factloom
 from factloom.cli import display
 from factloom.cli.common import emit_json, json_option, workspace_option
-from factloom.cli.reading import graph_options, limit_option, print_all
-from factloom.knowledge import KnowledgeBase, corrections
+from factloom.cli.reading import print_all
+from factloom.knowledge import corrections
 from factloom.knowledge.corrections import Reference, Statement
 from factloom.knowledge.deciding import Kind
-from factloom.records import Conflict
-
-
-@click.command()
-@graph_options
-@limit_option
-@json_option
-def conflicts(kb: KnowledgeBase, limit: int | None, as_json: bool) -> None:
-    """List the facts that cannot all be true, with the evidence for every side."""
-    print_all(islice(kb.iter_conflicts(), limit), as_json, _conflict_lines, "There are no conflicts.")
-
-
-def _conflict_lines(conflict: Conflict) -> Iterator[str]:
-    about = click.style(display.line(f"{conflict.subject.label}, {conflict.predicate.label}"), bold=True)
-    yield f"{about}: {display.line(conflict.reason)}"
-    for fact in conflict.facts:
-        first, *rest = display.fact_lines(fact, "  ")
-        yield from (first + click.style("  preferred", fg="green") * (fact.id == conflict.preferred), *rest)
 
 
 @click.group()

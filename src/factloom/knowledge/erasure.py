@@ -32,11 +32,25 @@ def ever_under(draft: Draft, key: str) -> list[str]:
     return [found for (found,) in rows]
 
 
+def lives_of(draft: Draft, keys: Collection[str]) -> dict[int, str]:
+    """Return the number and key of each state that these sources were in, under earlier names too."""
+    rows = draft.db.execute("SELECT id, key, digest, until IS NULL FROM source_history").fetchall()
+    named = set(keys)
+    staying = [(key, digest) for _, key, digest, holds in rows if holds and key not in named]
+    kept_keys, kept_texts = {key for key, _ in staying}, {digest for _, digest in staying}
+    while True:
+        texts = {digest for _, key, digest, _ in rows if key in named} - kept_texts
+        found = {id: key for id, key, digest, _ in rows if key in named or digest in texts}
+        if not (earlier := set(found.values()) - kept_keys - named):
+            return found
+        named |= earlier
+
+
 def erase(draft: Draft, keys: Collection[str]) -> None:
     """Erase sources, all that follows from them, and the decisions that would tell what they said."""
     draft.db.execute("PRAGMA secure_delete = ON")
     with draft.transaction(), draft.scratch("gone", "(id INTEGER PRIMARY KEY)"):
-        draft.db.executemany("INSERT INTO gone SELECT id FROM source_history WHERE key = ?", zip(keys))
+        draft.db.executemany("INSERT INTO gone VALUES (?)", zip(lives_of(draft, keys)))
         _drop_decisions(draft, keys)
         draft.db.execute("DELETE FROM source_history WHERE id IN gone")
         for table in _PARTS_OF_A_SOURCE:
