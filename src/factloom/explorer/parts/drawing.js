@@ -3,7 +3,8 @@
 import { fill, h, set, svg } from "./dom.js";
 import { arrange, bounds } from "./layout.js";
 
-const MARGIN = 22;
+const MARGIN = 12;
+const LEAST_READABLE = 0.72;
 const GLIDE_MS = matchMedia("(prefers-reduced-motion)").matches ? 1 : 350;
 const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -43,8 +44,12 @@ export function drawing(label) {
     const isNew = boxes.map((box) => box.x === undefined);
     if (isNew.includes(true)) arrange(boxes, links, canvas.clientWidth / canvas.clientHeight);
     fit();
-    if (isNew.includes(false)) glide([camera, ...boxes], before, paint);
-    else paint();
+    if (!isNew.includes(false)) return paint();
+    if (isNew.includes(true) && camera.scale < LEAST_READABLE) {
+      const { x, y } = bounds(boxes.filter((_, n) => isNew[n]));
+      Object.assign(camera, { x, y, scale: LEAST_READABLE });
+    }
+    glide([camera, ...boxes], before, paint);
   }
 
   const control = (text, name, change) =>

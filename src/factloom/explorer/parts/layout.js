@@ -2,20 +2,20 @@
 // A box has x, y, width and height; one that is `pinned` stays where it is.
 
 const STEP = 66;
-const STRETCH = 1.55; // labels are wide, so a step across is longer than a step down
 const GAP = 9;
 const ROUNDS = 40;
 
 /** Boxes that have a place keep near it, so that the picture stays familiar as it grows. */
 export function arrange(boxes, links, aspect) {
   const random = seeded();
+  const stretch = aspect > 0.9 ? 1.55 : 0.85; // labels are wide, so a step across is longer where there is room
   const fresh = boxes.every((box) => box.x === undefined);
   const pairs = distances(boxes, links);
-  for (const box of boxes) if (box.x !== undefined) box.x /= STRETCH;
+  for (const box of boxes) if (box.x !== undefined) box.x /= stretch;
   for (const box of boxes) if (box.x === undefined) dropNear(box, links, random);
   relax(pairs, fresh ? 60 : 1.5, random);
-  if (fresh) turnToFit(boxes, aspect / STRETCH);
-  for (const box of boxes) box.x *= STRETCH;
+  if (fresh) turnToFit(boxes, aspect / stretch);
+  for (const box of boxes) box.x *= stretch;
   for (let round = 0; round < 300 && separate(pairs); round++);
 }
 

@@ -16,7 +16,7 @@ const HINT = "Click a name to see more around it, or a relation to see its sourc
 export function network(label) {
   const picture = drawing(label);
   const caption = h("figcaption", { "aria-live": "polite" }, HINT);
-  const [boxes, links, drawn] = [new Map(), new Map(), new Set()];
+  const [boxes, links, drawn, linked] = [new Map(), new Map(), new Set(), new Set()];
 
   const box = (key, make) => boxes.get(key) ?? boxes.set(key, { key, ...make() }).get(key);
   const show = () => picture.show([...boxes.values()], [...links.values()]);
@@ -31,6 +31,7 @@ export function network(label) {
   function addTie(entity, relation, { id, other, inferred }) {
     if (drawn.has(id)) return;
     drawn.add(id);
+    linked.add(`${entity.iri} ${other.iri}`).add(`${other.iri} ${entity.iri}`);
     const { predicate, incoming } = relation;
     const near = nodeBox(entity, id);
     const joint = box(`${near.key} ${incoming} ${predicate.iri}`, () => ({ classes: "box relation", shown: 0 }));
@@ -47,9 +48,11 @@ export function network(label) {
     }
   }
 
+  /** Two entities get one link here, however many facts they share. */
   function addProfile({ entity, relations }, most) {
-    for (const [relation, tie] of spread(relations).filter(([, { id }]) => !drawn.has(id)).slice(0, most)) {
-      addTie(entity, relation, tie);
+    const goal = drawn.size + most;
+    for (const [relation, tie] of spread(relations)) {
+      if (drawn.size < goal && !linked.has(`${entity.iri} ${tie.other.iri ?? tie.id}`)) addTie(entity, relation, tie);
     }
   }
 

@@ -28,7 +28,7 @@ export async function entity({ iri }, { about }) {
   const graph = profile.facts > 0 && card(null, network(`The graph around ${name}`).around(profile, innerWidth < 700 ? 6 : 12));
   return [
     heading(node.label, [typeTag(node), h("span", count(profile.facts, "fact")), connect]),
-    h("div.columns.entity", h("div", facts, served && names(node, about)), h("div.beside", graph)),
+    h("div.columns.entity", h("div", facts), h("div.beside", graph), served && names(node, about)),
   ];
 }
 

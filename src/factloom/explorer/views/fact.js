@@ -27,6 +27,7 @@ async function quotes({ id, evidence }, wanted) {
     h(
       "a",
       { href: address("fact", { id, quote }), title: cited.source, "aria-current": cited === chosen && "true" },
+      `${quote + 1}. `,
       [fileName(cited.source), placeOf(cited)].filter(Boolean).join(", "),
     );
   return [

@@ -37,7 +37,7 @@ export async function overview(_, { about }) {
 }
 
 function map(sketch, key) {
-  const facts = sketch.slice(0, innerWidth < 700 ? 7 : undefined);
+  const facts = sketch.slice(0, innerWidth < 700 ? 6 : undefined);
   const drawn = new Set(facts.flatMap((fact) => [fact.subject.iri, fact.object.iri]));
   const hubs = key.slice(0, 6).map((row) => row.entity).filter((entity) => drawn.has(entity.iri));
   return network("The best connected entities").of(facts, hubs);

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from factloom.knowledge import check, facts, terms, versions
-from factloom.knowledge.analysis.network import SCOPES, Network
+from factloom.knowledge.analysis.network import SCOPES, Link, Network
 from factloom.knowledge.analysis.outline import Relation, count_relations, key_entities
 from factloom.knowledge.snapshot import Snapshot
 from factloom.records import Fact, Node, Version
@@ -38,8 +39,7 @@ def overview(snapshot: Snapshot) -> Overview:
     """Describe a version. In a large graph the key entities are picked from a sample of the facts."""
     network = Network(snapshot, SCOPES["shallow"])
     key = key_entities(network, _ROWS)
-    drawn = _with_spokes(network, [node.iri for node, _ in key[:_HUBS] if node.iri])
-    links = sorted(link for link in network.links if drawn.issuperset(link))
+    links = _tree(network, [node.iri for node, _ in key[:_HUBS] if node.iri])
     return Overview(
         versions.current(snapshot),
         check.count_conflicts(snapshot),
@@ -54,15 +54,20 @@ def title(workspace: Path) -> str:
     return next((part for part in reversed(workspace.resolve().parts) if not part.startswith(".")), "")
 
 
-def _with_spokes(network: Network, hubs: list[str]) -> set[str]:
+def _tree(network: Network, hubs: list[str]) -> Iterator[Link]:
+    """Yield each hub's links to its busiest neighbours, and none that closes a ring: a tree draws clearly."""
     neighbours = defaultdict(list)
     for one, other in network.links:
         neighbours[one].append(other)
         neighbours[other].append(one)
-    drawn = set(hubs)
+    parts = {hub: {hub} for hub in hubs}
     for hub in hubs:
-        drawn.update(network.ranked(set(neighbours[hub]) - drawn, _SPOKES))
-    return drawn
+        spokes = network.ranked((iri for iri in neighbours[hub] if iri not in parts), _SPOKES)
+        for other in [*sorted(iri for iri in neighbours[hub] if iri in parts), *spokes]:
+            if other not in parts[hub]:
+                joined = parts[hub] | parts.get(other, {other})
+                parts |= dict.fromkeys(joined, joined)
+                yield hub, other
 
 
 def _surest(snapshot: Snapshot, *ends: str) -> terms.Triple:

@@ -11,6 +11,7 @@ from factloom.records import Node, Predicate
 
 FIRST_TIES = 6
 MOST_RELATIONS = 200
+MOST_SORTED = 500
 
 # An IRI that was joined to an entity keeps its place in facts.
 _MEMBERS = "(SELECT :entity UNION SELECT term FROM link WHERE entity = :entity)"
@@ -84,13 +85,16 @@ def _predicate(snapshot: Snapshot, p: int) -> Predicate:
 def _ties(
     snapshot: Snapshot, entity: int, p: int, predicate: Predicate, incoming: bool, offset: int, limit: int
 ) -> list[Tie]:
-    """Return stated facts before inferred ones, the surest first."""
+    """Return stated facts before inferred ones, the surest first. Huge relations are paged as stored."""
     near, far = "os" if incoming else "so"
+    named = {"entity": entity, "p": p, "limit": limit, "offset": offset, "version": snapshot.version}
+    where = f"WHERE {near} IN {_MEMBERS} AND p = :p"
+    huge = snapshot.db.execute(f"SELECT 1 FROM fact {where} LIMIT 1 OFFSET {MOST_SORTED}", named).fetchone()
+    order = "" if huge else f"ORDER BY inferred, confidence DESC, 6, 7, 8, {near}"
     rows = snapshot.db.execute(
         f"""WITH page AS (
                 SELECT s, p, o, confidence, inferred, far.value, far.datatype, far.language
-                FROM fact CROSS JOIN term far ON far.id = {far} WHERE {near} IN {_MEMBERS} AND p = :p
-                ORDER BY inferred, confidence DESC, 6, 7, 8, {near} LIMIT :limit OFFSET :offset)
+                FROM fact CROSS JOIN term far ON far.id = {far} {where} {order} LIMIT :limit OFFSET :offset)
             SELECT near.value, near.datatype, near.language, page.{far}, page.confidence, inferred,
                    min(source.key), count(DISTINCT source.id)
             FROM page CROSS JOIN term near ON near.id = page.{near} LEFT JOIN evidence_history AS evidence
@@ -100,7 +104,7 @@ def _ties(
             LEFT JOIN source_history AS source ON source.id = claim.source
             GROUP BY inferred, page.confidence, page.value, page.datatype, page.language, page.{near}
             ORDER BY inferred, page.confidence DESC, page.value, page.datatype, page.language, page.{near}""",
-        {"entity": entity, "p": p, "limit": limit, "offset": offset, "version": snapshot.version},
+        named,
     )
     ties = []
     for value, datatype, language, term, confidence, inferred, source, sources in rows.fetchall():

@@ -1,0 +1,66 @@
+"""The command that shows a graph in a browser: `serve`."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+
+import click
+
+from factloom.cli.common import plain, workspace_option
+from factloom.knowledge.export.extras import extra
+from factloom.knowledge.sparql import DEFAULT_TIMEOUT
+
+
+@click.command()
+@workspace_option
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8420, show_default=True, help="0 picks a free one."
+)
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Any other needs a token."
+)
+@click.option(
+    "--allow-host", multiple=True, metavar="NAME", help="Answer to this name too. It needs a token."
+)
+@click.option("--edit", is_flag=True, help="Allow corrections, and steering a run. It needs a token.")
+@click.option(
+    "--token",
+    envvar="FACTLOOM_TOKEN",
+    help="The token.  [default: FACTLOOM_TOKEN, or a new one where needed]",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=DEFAULT_TIMEOUT,
+    show_default=True,
+    metavar="S",
+    help="Stop a SPARQL query after S seconds.",
+)
+@click.option("--open/--no-open", "browse", default=None, help="Open a browser.  [default: from a terminal]")
+def serve(
+    workspace: Path,
+    port: int,
+    host: str,
+    allow_host: tuple[str, ...],
+    edit: bool,
+    token: str | None,
+    timeout: float,
+    browse: bool | None,
+) -> None:
+    """Serve the explorer, a JSON API and /sparql. By default they only read, and only on this computer."""
+    with extra("server"):
+        from factloom.server.listening import Server
+
+    server = Server(workspace, host, port, names=allow_host, edit=edit, token=token, timeout=timeout)
+    click.echo(server.link)
+    click.echo(
+        plain(f"Serving {workspace} {'for editing' if edit else 'read-only'}. Ctrl-C stops it."), err=True
+    )
+    if server.access.public:
+        click.echo("Other computers can reach it, and plain HTTP is not encrypted.", err=True)
+    if sys.stdout.isatty() if browse is None else browse:
+        threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()
+    server.run()
