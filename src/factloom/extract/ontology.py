@@ -45,7 +45,8 @@ class Ontology:
             for claim in (one for one in rdf.extract(document) if isinstance(one, Claim)):
                 subject, object_ = (self._node(name, number) for name in (claim.subject, claim.object))
                 self._objects[claim.predicate.iri][subject].append(object_)
-        self._properties, self._classes = self._find_properties(), self._find_classes()
+        self.properties = self._find_properties()
+        self._classes = self._find_classes()
 
     def classes(self) -> tuple[str, ...]:
         """Return the type that each class gives an entity."""
@@ -55,8 +56,8 @@ class Ontology:
         """Yield each property with the types that it links. No two have one label."""
         lineages = {class_: self._lineage(class_) for class_ in self._classes}
         taken: set[str] = set()
-        for iri in sorted(self._properties):
-            label = self._names[iri].label or plain(_local_name(iri))
+        for iri in sorted(self.properties):
+            label = self._names[iri].label.strip() or plain(_local_name(iri))
             label = f"{label} <{iri}>" if plain(label) in taken else label
             taken.add(plain(label))
             domain, range_ = self._ends(iri, _DOMAINS), self._ends(iri, _RANGES)
@@ -69,7 +70,7 @@ class Ontology:
     def terms(self, with_classes: bool) -> Iterator[Term]:
         """Yield every label of the individuals and concepts, and if asked, of the classes."""
         headings = self._instances(_OWL + "Ontology", _OWL + "AnnotationProperty", _SKOS + "ConceptScheme")
-        left_out = self._properties | headings | (set() if with_classes else self._classes)
+        left_out = self.properties | headings | (set() if with_classes else self._classes)
         for link in _LABELS:
             for iri, labels in sorted(self._objects[link].items()):
                 if iri not in left_out and not iri.startswith("_:"):
@@ -103,7 +104,7 @@ class Ontology:
     def _find_classes(self) -> set[str]:
         found = self._instances(_OWL + "Class", _RDFS + "Class")
         found.update(self._objects[_PARENT], *self._objects[_PARENT].values())
-        found.update(*(self._ends(iri, (*_DOMAINS, *_RANGES)) for iri in self._properties))
+        found.update(*(self._ends(iri, (*_DOMAINS, *_RANGES)) for iri in self.properties))
         return {node for node in found if self._is_own(node) and not _is_datatype(node)}
 
     def _is_own(self, node: str) -> bool:

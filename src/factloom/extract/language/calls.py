@@ -46,9 +46,10 @@ class Request(NamedTuple):
 class Calls:
     """The calls of one run. Threads share it, and with it the budget, a server's pause and a fatal error."""
 
-    def __init__(self, chat: Chat, replies: Replies, purse: Purse, retrying: Retrying) -> None:
+    def __init__(self, chat: Chat, replies: Replies, purse: Purse, retrying: Retrying, slots: int) -> None:
         self._chat, self.replies, self._purse, self._retrying = chat, replies, purse, retrying
         self._asking: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._slots = threading.Semaphore(slots)
         self._not_before = 0.0
         self._failures = 0
         self._halt: Exception | None = None
@@ -60,13 +61,17 @@ class Calls:
                 tally.update(replies_reused=1)
                 self.replies.use(request.cut_off if reply.cut_off else request.whole, source)
                 return reply
-            reply = self._call(request)
-            tally.update(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
-            self.replies.put(request.cut_off if reply.cut_off else request.whole, reply, source)
+            with self._slots:  # held until the reply is kept, so that a kill loses one call a slot at most
+                reply = self._call(request)
+                tally.update(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+                self.replies.put(request.cut_off if reply.cut_off else request.whole, reply, source)
             return reply
 
-    def halt(self, reason: Exception) -> None:
-        """Make every further call raise `reason`."""
+    def close(self) -> None:
+        """Start no more calls."""
+        self._stop(ChatError("The run ended before the language model had read it.", passing=True))
+
+    def _stop(self, reason: Exception) -> None:
         self._halt = self._halt or reason
 
     def _call(self, request: Request) -> Reply:
@@ -77,12 +82,12 @@ class Calls:
                 lambda: self._purse.pay(input_tokens(request.messages), lambda: self._try(request))
             )
         except BudgetError as error:
-            self.halt(error)
+            self._stop(error)
             raise
         except ChatError as error:
             self._failures += error.passing
             if error.fatal or self._failures >= _FAILURES_BEFORE_GIVING_UP:
-                self.halt(error)
+                self._stop(error)
             raise
         self._failures = 0
         return reply

@@ -6,13 +6,14 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from factloom.extract import values
 from factloom.extract.language.passages import Passage
 from factloom.extract.language.prompt import TEXT, Answer, Prompt, Stated, plain
 from factloom.extract.local.labels import OTHER
-from factloom.extract.local.names import Names
+from factloom.extract.local.names import Key, Names
 from factloom.extract.terms import apart
 from factloom.extract.terms.words import Finder, fits_case, words
 from factloom.records import DATE, NUMBER, VALUE_TYPES, Claim, Mention, Name, Predicate
@@ -25,6 +26,7 @@ _NO_NAME = re.compile(
     r"|[他她它我你]们?|该公司|[\W_]*"
 )
 _MAX_NAME_LENGTH = 200
+_RIVALS = 8
 
 
 class Link(NamedTuple):
@@ -90,24 +92,19 @@ class _Reading:
         return "no_name"
 
     def _link_in(self, quoted: range, predicate: Predicate, *names: str) -> Link | None:
-        """One name must be in the quote. If the other is not, the quote grows back to where it is."""
-        ends = [self._nearest(name, quoted) for name in names]
-        subject, object_ = ends
-        if (
-            subject is None
-            or object_ is None
-            or (subject.start < object_.end and object_.start < subject.end)
-        ):
+        """The names stand apart, and one is in the quote. The quote grows back to the other if need be."""
+        start, end = self._passage[quoted[0]].start, self._passage[quoted[-1]].end
+        subjects, objects = ([one for one in self.mentions.get(name, ()) if one.end <= end] for name in names)
+        pairs = (
+            (subject, object_)
+            for subject, object_ in product(subjects[-_RIVALS:], objects[-_RIVALS:])
+            if max(subject.start, object_.start) >= max(start, min(subject.end, object_.end))
+        )
+        pair = max(pairs, key=lambda pair: min(pair[0].start, pair[1].start), default=None)
+        if pair is None:
             return None
-        first, last = sorted(self._sentence(end.start) for end in (subject, object_))
-        if last not in quoted:
-            return None
-        start, end = self._passage[min(first, quoted[0])].start, self._passage[quoted[-1]].end
-        return Link(subject, predicate, object_, start, end)
-
-    def _nearest(self, name: str, quoted: range) -> Mention | None:
-        end = self._passage[quoted[-1]].end
-        return next((one for one in reversed(self.mentions.get(name, [])) if one.end <= end), None)
+        first = self._passage[self._sentence(min(start, pair[0].start, pair[1].start))]
+        return Link(pair[0], predicate, pair[1], first.start, end)
 
     def _quoted(self, quote: str) -> Iterator[range]:
         """Yield the whole sentences around each place that has a quote: a part could hide a denial."""
@@ -150,7 +147,9 @@ def _one_line(wording: str) -> str:
 
 def findings(parts: Iterable[Grounded]) -> Iterator[Mention | Claim]:
     """Yield the mentions and claims of a document's passages, each entity under its fullest name."""
-    names, keys, links = Names(), {}, []
+    names = Names()
+    keys: dict[Mention, Key] = {}
+    links: list[Link] = []
     for part in parts:
         things = [one for one in part.mentions if one.name.type != TEXT]
         keys.update(
@@ -164,5 +163,5 @@ def findings(parts: Iterable[Grounded]) -> Iterator[Mention | Claim]:
         return Name(mention.name.label, datatype=values.XSD + "string") if is_text else settled[keys[mention]]
 
     yield from dict.fromkeys(Mention(name_of(one), one.start, one.end) for one in keys)
-    claims = (Claim(name_of(a), predicate, name_of(b), *span, CONFIDENCE) for a, predicate, b, *span in links)
+    claims = (Claim(name_of(a), says, name_of(b), start, end, CONFIDENCE) for a, says, b, start, end in links)
     yield from dict.fromkeys(claim for claim in claims if claim.subject != claim.object)

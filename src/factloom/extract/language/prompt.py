@@ -119,7 +119,7 @@ class Prompt:
         if self.relations:
             return self.relations.get(label)
         is_short = len(label) <= _MAX_PHRASE_LENGTH and len(label.split()) <= _MAX_PHRASE_WORDS
-        if not is_short or not label[:1].isalpha() or not label.isprintable():
+        if not is_short or not label[:1].isalpha() or not label.isprintable() or label[-1] in ".!?。":
             return None
         return Relation(_KNOWN.get(label) or phrase(label))
 

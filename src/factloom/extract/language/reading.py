@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
-from concurrent.futures import Executor, wait
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from threading import Thread
 from typing import NamedTuple
 
 from factloom.extract.language.calls import Calls, Request
@@ -23,21 +25,23 @@ _OUTPUT_PER_INPUT = 2.5
 
 
 class Reader(NamedTuple):
-    """All that a run needs to read documents. `pool` bounds the calls in flight, over all documents."""
+    """All that a run needs to read documents."""
 
     prompt: Prompt
     options: LanguageModel
     calls: Calls
-    pool: Executor
 
     def read(self, document: Document, source: str, tally: Counter[str]) -> list[Mention | Claim]:
         """Return a document's mentions and claims. `tally` gets the counts, even if a passage fails."""
-        jobs = [(passage, _Job(self, document, source, Counter())) for passage in passages(document)]
-        futures = [self.pool.submit(job.read, passage) for passage, job in jobs]
-        wait(futures)
-        for _, job in jobs:
+        jobs = [_Job(self, document, source, passage, Counter(), Future()) for passage in passages(document)]
+        waiting = deque(jobs)
+        for _ in jobs[: self.options.concurrency]:
+            # An executor's threads would keep an interrupted process alive until their calls had ended.
+            Thread(target=_work, args=(waiting,), daemon=True).start()
+        wait(job.outcome for job in jobs)
+        for job in jobs:
             tally.update(job.tally)
-        parts = [part for future in futures for part in future.result()]
+        parts = [part for job in jobs for part in job.outcome.result()]
         for part in parts:
             tally.update({f"dropped_{reason}": count for reason, count in part.dropped.items()})
         found = list(findings(parts))
@@ -45,11 +49,22 @@ class Reader(NamedTuple):
         return found
 
 
+def _work(waiting: deque[_Job]) -> None:
+    with suppress(IndexError):
+        while job := waiting.popleft():
+            try:
+                job.outcome.set_result(job.read(job.passage))
+            except Exception as error:
+                job.outcome.set_exception(error)
+
+
 class _Job(NamedTuple):
     reader: Reader
     document: Document
     source: str
+    passage: Passage
     tally: Counter[str]
+    outcome: Future[list[Grounded]]
 
     def read(self, passage: Passage, halvings: int = 0) -> list[Grounded]:
         """A passage that is too long for the model, or whose reply is, is read in halves."""
