@@ -11,11 +11,12 @@ from factloom.build.config import Config, checked, read_options
 from factloom.build.extraction import local_stages
 from factloom.build.graph import align_stage, publish, store_stage
 from factloom.build.ingest import ingest_stages
+from factloom.build.language import language_stages
 from factloom.build.reasoning import check_stage, infer_stage
+from factloom.build.terms import terms_stages
 from factloom.engine import Pipeline, Stage, stage
 
 NAME = "build"
-_EXTRACTORS = {"fast": local_stages}
 
 
 def preset(name: str = "fast", config: str | os.PathLike[str] | None = None, **options: Any) -> Pipeline:
@@ -26,7 +27,8 @@ def preset(name: str = "fast", config: str | os.PathLike[str] | None = None, **o
 
 def assemble(config: Config) -> Pipeline:
     """Return the pipeline that a configuration describes."""
-    reading = [*ingest_stages(config), *_EXTRACTORS[config.preset](config)]
+    consulting = language_stages(config) if config.preset == "standard" else []
+    reading = [*ingest_stages(config), *terms_stages(config), *consulting, *local_stages(config)]
     pipeline = Pipeline(NAME, [*reading, store_stage(config), *graph_stages(config), analyze_stage(config)])
     for name in config.without:
         pipeline.remove_stage(name)

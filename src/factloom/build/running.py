@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from factloom.build import memory
+from factloom.build.language import check_endpoint
 from factloom.build.memory import Named
 from factloom.build.planning import prepare
 from factloom.build.presets import assemble
@@ -40,6 +41,7 @@ def build_knowledge_base(
     wanted, settled = prepare(named, home, config, options)  # a wrong definition leaves no workspace behind
     chosen = pipeline or assemble(settled)
     chosen.build_graph()
+    check_endpoint(chosen)
     corrections.load(home)
     with lock_workspace(home, "build"):
         if memory.recall(home) != before:  # another build ended in the meantime

@@ -1,0 +1,133 @@
+"""The `consult` stage of the `standard` preset: what a language model finds in each document's prose."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from factloom.build.terms import prose_of, read_ontology
+from factloom.engine import (
+    Depth,
+    Items,
+    Pipeline,
+    PipelineDefinitionError,
+    RetryPolicy,
+    Stage,
+    add_metrics,
+    fetch_with_backoff,
+    resource,
+    stage,
+    warn,
+)
+from factloom.extract.language import Chat, ChatError, LanguageModel, replies
+from factloom.extract.language.calls import Calls
+from factloom.extract.language.endpoint import Endpoint, model_name
+from factloom.extract.language.prompt import MAX_LABELS, Prompt
+from factloom.extract.language.reading import Reader
+from factloom.extract.language.spend import Budget, Purse
+from factloom.records import Document, Extraction
+
+if TYPE_CHECKING:
+    from factloom.build.config import Config
+
+
+class Consultation(Struct, frozen=True):
+    """What the model found in a document, or None if the document is outside the sample."""
+
+    found: Extraction | None
+
+
+class Setup(NamedTuple):
+    """A build's question, model and budget."""
+
+    prompt: Prompt
+    options: LanguageModel
+    budget: Budget | None
+
+    @classmethod
+    def of(cls, config: Config) -> Setup:
+        """Check a configuration's language model."""
+        try:
+            options = replace(config.llm, model=model_name(config.llm))
+            budget = None if config.budget is None else Budget.parse(config.budget, options)
+        except (ChatError, ValueError) as error:
+            raise PipelineDefinitionError(str(error)) from None
+        return cls(_prompt(config.ontology), options, budget)
+
+    def __fingerprint__(self) -> object:
+        """Prices, limits of time and the budget change no answer."""
+        question = self.prompt.messages(""), self.prompt.relations
+        return question, self.options.model, self.options.reasoning_effort, self.options.max_tokens
+
+
+def check_endpoint(pipeline: Pipeline) -> None:
+    """Refuse a build that needs a language model, if the environment names none."""
+    if "consult" in pipeline.stages:
+        try:
+            Endpoint()
+        except ChatError as error:
+            raise PipelineDefinitionError(f"{error} `--preset fast` needs no language model.") from None
+
+
+def language_stages(config: Config) -> list[Stage]:
+    """Return the stages that `standard` has and `fast` lacks."""
+    setup, mappings = Setup.of(config), config.tables
+
+    @resource
+    def language_model(workspace: Path) -> Iterator[Reader]:
+        policy = RetryPolicy(max_retries=setup.options.retries, base_delay=1)
+        with Chat(setup.options) as chat, closing(replies.Replies(workspace)) as kept:
+            if kept.was_damaged:
+                warn(f"{replies.FILE_NAME} was damaged, so its replies will be asked for again when needed.")
+            purse, retrying = Purse(setup.budget, setup.options), partial(fetch_with_backoff, policy=policy)
+            with closing(Calls(chat, kept, purse, retrying, setup.options.concurrency)) as calls:
+                yield Reader(setup.prompt, setup.options, calls)
+
+    # In threads, so that all documents share one budget and one pause. Each call has its own retries.
+    @stage(each=True, threads=True, concurrency=config.llm.concurrency, retry=0)
+    def consult(document: Document, key: str, language_model: Reader, sample: bool = True) -> Consultation:
+        if not sample:
+            return Consultation(None)
+        tally: Counter[str] = Counter()
+        try:
+            return Consultation(Extraction.of(language_model.read(prose_of(document, mappings), key, tally)))
+        finally:
+            _note(tally, key, language_model.options)
+
+    return [language_model, consult, *([sample] if config.llm.sample else [])]
+
+
+@stage
+def sample(parse: Items[Document], depth: Depth) -> Items[bool]:
+    """Say of each document whether it is in the depth's sample."""
+    chosen = set(depth.sample(list(parse)))
+    return Items({key: key in chosen for key in parse}, failed=parse.failed, skipped=parse.skipped)
+
+
+def _prompt(paths: tuple[str, ...]) -> Prompt:
+    ontology = read_ontology(paths)
+    classes = ontology.classes()
+    if (size := len(classes) + len(ontology.properties)) > MAX_LABELS:
+        raise PipelineDefinitionError(
+            f"The ontology has {size:,} classes and properties, and a language model can be held to at most "
+            f"{MAX_LABELS}. Give the part that you want extracted as the ontology, and the rest as a source."
+        )
+    return Prompt(classes, tuple(ontology.relations()))
+
+
+def _note(tally: Counter[str], key: str, options: LanguageModel) -> None:
+    add_metrics(**{f"llm_{name}": number for name, number in tally.items() if number})
+    if cost := options.cost(tally["input_tokens"], tally["output_tokens"]):
+        add_metrics(llm_cost=cost)
+    if cut := tally["passages_cut_off"]:
+        warn(
+            f"{key}: the reply was cut off for {cut} of its passages, so facts may be missing. "
+            "Raise `max_tokens` under `llm`."
+        )
