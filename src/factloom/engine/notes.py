@@ -1,0 +1,71 @@
+"""What a stage tells the engine while it runs, beside its result."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from factloom.engine.reuse.hashes import FileHashes
+
+DEFAULT_WORKSPACE = ".factloom"
+
+
+class Notes(Struct):
+    """The surroundings of one call of a stage, and what the call has noted."""
+
+    workspace: Path
+    hashes: Callable[[], FileHashes]
+    dry_run: bool = False
+    metrics: dict[str, float] = {}
+    fields: dict[str, Any] = {}
+    warnings: list[str] = []
+    read: set[str] = set()
+    written: set[str] = set()
+    tracked: set[str] = set()
+    volatile: bool = False
+    """Whether the result rests on something that its fingerprint does not hold."""
+
+
+current: ContextVar[Notes | None] = ContextVar("notes", default=None)
+only_call: list[Notes | None] = [None]
+"""In a worker process, which makes one call at a time, threads that the stage starts note here."""
+
+
+def notes() -> Notes:
+    """Return the running stage's notes. Outside a run they go nowhere, so stages stay callable in tests."""
+    return current.get() or only_call[0] or Notes(Path(DEFAULT_WORKSPACE).resolve(), FileHashes)
+
+
+def add_metrics(**numbers: float) -> None:
+    """Add to the run's metrics, which are summed over the work that it does, and stand in its report."""
+    add_up(notes().metrics, numbers)
+
+
+def add_up(totals: dict[str, float], numbers: dict[str, float]) -> None:
+    for name, number in numbers.items():
+        totals[name] = totals.get(name, 0) + number
+
+
+def add_to_record(**fields: Any) -> None:
+    """Add fields to the run's record. Their values are those that JSON can hold."""
+    notes().fields.update(fields)
+
+
+def warn(message: str) -> None:
+    """Put a warning in the run's log and report."""
+    notes().warnings.append(message)
+
+
+def track_file(path: str | os.PathLike[str]) -> None:
+    """Make the result depend on a file that is read out of Python's sight, by C code or another program."""
+    notes().tracked.add(os.path.abspath(path))
+
+
+def is_dry_run() -> bool:
+    """Return whether the running stage is a preview, which must change nothing."""
+    return notes().dry_run

@@ -1,0 +1,334 @@
+"""The state of one stage in one run: what whole and `each` stages have in common."""
+
+from __future__ import annotations
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any, Literal
+
+from factloom.engine import events
+from factloom.engine.depth import THRESHOLDS, choose_depth
+from factloom.engine.events import StageStatus
+from factloom.engine.items import Contents
+from factloom.engine.options import as_policy, size_in_bytes
+from factloom.engine.reuse.bundles import digest_of
+from factloom.engine.reuse.code import combine
+from factloom.engine.reuse.stages import read_stage
+from factloom.engine.run.backlog import Again, Backlog
+from factloom.engine.run.context import RunContext
+from factloom.engine.run.saved import SavedResults
+from factloom.engine.stage import Stage, body_of
+from factloom.engine.values import Ref
+from factloom.engine.work.tasks import Fault, Item, Job, Loss, Outcome, Output, Reply, Task
+
+Place = Literal["threads", "processes"]
+ITEM_SECONDS, THREADS, BATCH_SECONDS, SET_UP_TRIES = 600, 16, 0.05, 3
+
+
+class StageRun(ABC):
+    """A stage waits, is opened, hands out tasks, takes in their replies, and finishes."""
+
+    def __init__(self, stage: Stage, run: RunContext, workers: int) -> None:
+        self.stage, self.name, self.run = stage, stage.name, run
+        self.wiring = run.graph.wiring[stage.name]
+        self.code = read_stage(stage, self.wiring.resources)
+        self.before: dict[str, StageRun] = {}
+        self.status: StageStatus = "pending"
+        self.reason: str | None = None
+        self.outputs: dict[str, Output] = {}
+        self.counts = events.StageProgress(stage.name)
+        self.opened = self.finished = self.usable = False
+        """`usable` says that its outputs stand for all its input, even if every item in them failed."""
+        self.largest = self.memory = 0
+        """The size of the largest collection upstream, and the most bytes that a worker was seen at."""
+        self.work_seconds = 0.0
+        self.pretended: list[str] = []
+        """The keys that a dry run would have computed."""
+        self.unknown = False
+        """Whether a dry run cannot tell this stage's items, since a stage that did not run makes them."""
+        self.policy = as_policy(stage.retry) or run.policy
+        self.reusable = stage.cache and not self.code.problem
+        self.forced = stage.name in run.forced
+        self.place = _place_of(stage)
+        # With many workers, shorter batches keep down what a kill can lose.
+        self._seconds = BATCH_SECONDS * 2 / max(workers, 2)
+        most = stage.concurrency or (THREADS if self.place == "threads" else 1 << 20)
+        self.backlog = Backlog(stage, most, self._seconds, batched=self.place == "processes")
+        self._retries: dict[str, int] = {}
+        self._set_up_failures = 0
+        self._shown: tuple[int, ...] = ()
+
+    @abstractmethod
+    def _open(self) -> None:
+        """Look for saved results, and queue what has none."""
+
+    @abstractmethod
+    def _succeed(self, items: list[Item], results: list[Ref | Outcome]) -> None:
+        """Take in the results of some items."""
+
+    @abstractmethod
+    def _fail(self, item: Item, fault: Fault, strike: bool = False) -> None:
+        """Give up on an item. `strike` says that it crashed or hung."""
+
+    @abstractmethod
+    def advance(self) -> None:
+        """Take what the stages before have newly made, and finish if nothing is left."""
+
+    @abstractmethod
+    def pretend(self) -> None:
+        """In a dry run: count what waits as computed, with results that match nothing saved."""
+
+    @property
+    def more_to_come(self) -> bool:
+        return not all(other.finished for other in self.before.values())
+
+    def streams_from(self, other: StageRun) -> bool:
+        """Return whether this stage may start before another, which it needs, has finished."""
+        return False
+
+    def try_to_open(self) -> None:
+        """Open the stage, or skip it, if the stages before it have come far enough."""
+        broken = [other for other in self.before.values() if other.finished and not self._can_use(other)]
+        if broken:
+            self.abort("skipped", f"It needs {broken[0].name}, which {_fate(broken[0])}.")
+        elif not self.opened and all(
+            o.finished or (o.opened and self.streams_from(o)) for o in self.before.values()
+        ):
+            self.opened = True
+            if self.stage.cache and self.code.problem:
+                advice = "Make it a @resource, or set version= or cache=False."
+                self.warn(f"{self.code.problem}, so this stage runs every time. {advice}")
+            self._open()
+
+    def _can_use(self, other: StageRun) -> bool:
+        lenient = self.stage.allow_failed or self.streams_from(other)
+        return other.status in ("completed", "degraded") or (other.usable and lenient)
+
+    @cached_property
+    def inputs(self) -> dict[str, Output]:
+        """The value or collection behind each name. A collection may still be growing."""
+        made = {
+            name: self.before[stage].outputs[output] for name, (stage, output) in self.wiring.produced.items()
+        }
+        return {name: self.run.inputs[name] for name in self.wiring.given} | made
+
+    @cached_property
+    def mapped(self) -> list[str]:
+        own = (*self.stage.inputs(), *self.stage.optional_inputs()) if self.stage.each else ()
+        return [name for name in own if name in self.inputs and self.inputs[name].contents is not None]
+
+    @cached_property
+    def special(self) -> dict[str, Any]:
+        depth = choose_depth(self._largest_input(), self.run.options.get("depth_thresholds") or THRESHOLDS)
+        known = {"workspace": self.run.workspace, "depth": depth, "key": None}
+        return {name: known[name] for name in self.wiring.special}
+
+    @cached_property
+    def saved(self) -> SavedResults:
+        parts = dict(self.code.parts)
+        if self.reusable:
+            parts |= {
+                f"the input {n}": digest_of(one) for n, one in self.inputs.items() if n not in self.mapped
+            }
+            parts |= {f"the stage {name}": self.before[name].signature for name in self.wiring.after}
+            parts |= {
+                "the depth": d.level + str(d.sample_size)
+                for name, d in self.special.items()
+                if name == "depth"
+            }
+        parts["the inputs' names"] = combine(*self.mapped, str(self.stage.each))
+        return SavedResults(self.run, self.name, parts, self.code.typed)
+
+    @cached_property
+    def signature(self) -> str:
+        """What a stage that names this one in `depends_on` is fingerprinted with."""
+        outputs = {name: digest_of(output) for name, output in self.outputs.items()}
+        given = [digest_of(self.inputs[name]) for name in self.mapped]
+        opened = [files.hex() for files in sorted(self.saved.opened)]
+        return combine(self.saved.fingerprint, repr(outputs), *given, *opened, self._side_effects())
+
+    def _side_effects(self) -> str:
+        return "" if self.reusable else self.run.nonce
+
+    @cached_property
+    def job(self) -> Job:
+        stage, is_isolated = self.stage, self.place == "processes"
+        default = self.run.options.get("timeout") or (ITEM_SECONDS if is_isolated else None)
+        return Job(
+            stage=stage,
+            mapped=self.mapped,
+            whole={name: output for name, output in self.inputs.items() if name not in self.mapped},
+            resources=self.wiring.resources,
+            special=self.special,
+            workspace=self.run.workspace,
+            policy=self.policy,
+            structs=self.code.structs,
+            timeout=stage.timeout or (default if stage.each else None),
+            memory_limit=size_in_bytes(stage.memory_limit) if stage.memory_limit else None,
+            seconds=self._seconds,
+            reusable=self.reusable,
+            dry_run=self.run.dry_run,
+            bindings=self.code.bindings,
+        )
+
+    def next_task(self, again: Again | None, workers: int) -> Task:
+        self.start()
+        items = self.backlog.take(workers)
+        return Task(self.job, items, again.suspect, again.alone) if again else Task(self.job, items)
+
+    def take_reply(self, task: Task, reply: Reply) -> None:
+        """Take in what came of a task, and put back what was not tried."""
+        self.backlog.in_flight -= 1
+        self.work_seconds += reply.seconds
+        if reply.loss and reply.loss.index >= 0:
+            self._take_loss(task, reply.loss)
+            return
+        self._take_outcomes(task, reply)
+        if reply.fault or reply.loss:
+            self._take_set_up_failure(reply)
+        for item in reversed(task.items[len(reply.outcomes) :]) if not self.finished else ():
+            if task.suspect:
+                self.backlog.put_back(Again(item, suspect=True, alone=task.alone))
+            else:
+                self.backlog.fresh.appendleft(item)
+
+    def _take_outcomes(self, task: Task, reply: Reply) -> None:
+        items, results = [], []
+        for item, result in zip(task.items, reply.outcomes, strict=False):
+            if type(result) is Outcome:
+                self._take_notes(result)
+                if result.fault:
+                    self._take_fault(item, result.fault)
+                    continue
+            items.append(item)
+            results.append(result)
+        if items:
+            self._set_up_failures = 0
+            self.backlog.succeeded(len(items), reply.seconds)
+            self._succeed(items, results)
+
+    def _take_notes(self, outcome: Outcome) -> None:
+        if outcome.metrics or outcome.fields:
+            self.run.emit(events.Noted(self.name, outcome.metrics, outcome.fields))
+        for warning in outcome.warnings:
+            self.warn(warning)
+
+    def _take_fault(self, item: Item, fault: Fault) -> None:
+        retries = self._retries.get(item[0], 0)
+        if self.finished or self._halts(fault):
+            return
+        delay = self.policy.delay(retries, fault.wait) if fault.retry else None
+        if delay is None:
+            self._fail(item, fault)
+            return
+        self._retries[item[0]] = retries + 1
+        self.run.emit(events.ItemRetried(self.name, item[0] or None, fault.message, round(delay, 3)))
+        if fault.wait is not None:
+            self.backlog.slow_down(delay)
+        self.backlog.put_back(Again(item, retries + 1), delay)
+
+    def _halts(self, fault: Fault) -> bool:
+        if fault.stop:
+            self.run.stop_reason = self.run.stop_reason or fault.message
+        elif fault.fatal:
+            self.fail_whole(fault)
+        return fault.stop or fault.fatal
+
+    def _take_loss(self, task: Task, loss: Loss) -> None:
+        """Blame a crash on an item only when it happens again, with the item by itself in a fresh worker."""
+        suspects = task.items if self.stage.batch else task.items[loss.index : loss.index + 1]
+        proven = len(suspects) == 1 and (loss.certain or (task.suspect and task.alone >= loss.alone))
+        keys = {key for key, _ in suspects}
+        for item in task.items if not self.finished else ():
+            if item[0] not in keys:
+                self.backlog.fresh.appendleft(item)
+            elif not proven:
+                self.backlog.put_back(Again(item, suspect=True, alone=loss.alone))
+            elif loss.certain and "TimeoutError" in self.policy.names:
+                self._take_fault(item, Fault(message=loss.message, retry=True))
+            else:
+                self._fail(item, Fault(message=loss.message), strike=True)
+
+    def _take_set_up_failure(self, reply: Reply) -> None:
+        fault = reply.fault or Fault(
+            message=f"A worker died before any item began. {reply.loss and reply.loss.message}"
+        )
+        if self.finished or self._halts(fault):
+            return
+        failures, self._set_up_failures = self._set_up_failures, self._set_up_failures + 1
+        if reply.loss and not reply.loss.certain:
+            delay: float | None = 0 if failures < SET_UP_TRIES + self.backlog.in_flight else None
+        else:
+            delay = self.policy.delay(failures, fault.wait) if fault.retry else None
+        if delay is None:
+            self._cannot_set_up(fault)
+        else:
+            self.backlog.slow_down(delay)
+
+    def _cannot_set_up(self, fault: Fault) -> None:
+        self.fail_whole(fault)
+
+    def fail_whole(self, fault: Fault) -> None:
+        self.start()
+        self.report_failure(None, fault)
+        self.abort("failed", fault.message)
+
+    def report_failure(self, key: str | None, fault: Fault, stale: bool = False) -> None:
+        message = f"{fault.message.rstrip('.')}. The last good result is used." if stale else fault.message
+        self.counts.failed += 1
+        self.run.emit(events.ItemFailed(self.name, key, message, fault.traceback, stale))
+
+    def report_troubles(self, contents: Contents, known: Collection[str] = ()) -> None:
+        """Report the failed and skipped items of a collection that this stage returned."""
+        for key, failure in (contents.failed | contents.stale).items():
+            if key not in known:
+                self.report_failure(key, Fault(message=failure.message), stale=key in contents.stale)
+        for key, reason in contents.skipped.items():
+            if key not in known:
+                self.counts.skipped += 1
+                self.run.emit(events.ItemSkipped(self.name, key, reason))
+
+    def warn(self, message: str) -> None:
+        self.run.emit(events.Warned(self.name, message))
+
+    def start(self) -> None:
+        if self.status == "pending":
+            self.status = "running"
+            self.run.emit(events.StageStarted(self.name))
+
+    def show_progress(self) -> None:
+        counts = self.counts
+        shown = (counts.items, counts.computed, counts.reused, counts.failed, counts.skipped)
+        if shown != self._shown and any(shown):
+            self._shown = shown
+            self.run.emit(events.StageProgress(self.name, *shown))
+
+    def abort(self, status: StageStatus, reason: str | None) -> None:
+        """Finish with no outputs. Replies that are still to come are saved, and go no further."""
+        self.backlog.clear()
+        self.finish(status, reason)
+
+    def finish(self, status: StageStatus, reason: str | None = None) -> None:
+        if not self.finished:
+            self.status, self.reason, self.finished = status, reason, True
+            sizes = [output.size or 0 for output in self.outputs.values()]
+            self.largest = max([self._largest_input(), *sizes])
+            self.show_progress()
+
+    def _largest_input(self) -> int:
+        given = [self.run.inputs[name].size or 0 for name in self.wiring.given if name in self.run.inputs]
+        return max([0, *given, *(other.largest for other in self.before.values())])
+
+
+def _place_of(stage: Stage) -> Place:
+    """A limit needs a process to kill, except that the timeout of an async item can cancel it."""
+    is_async = inspect.iscoroutinefunction(body_of(stage))
+    if stage.memory_limit or (stage.timeout and not (is_async and stage.each)):
+        return "processes"
+    return "threads" if stage.threads or is_async or not stage.each else "processes"
+
+
+def _fate(stage: StageRun) -> str:
+    return "failed" if stage.status == "failed" else f"was {stage.status}"

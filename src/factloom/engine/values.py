@@ -1,0 +1,137 @@
+"""Values as the engine holds them: a digest, and bytes or a way to get them.
+
+A digest's first letter says how the bytes are read, so a stage can refuse a saved pickle without opening it.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import pickle
+from functools import cache
+from typing import Any, NamedTuple, Protocol
+
+import msgspec
+from xxhash import xxh3_64_digest, xxh3_128_hexdigest
+
+from factloom.engine.errors import CheckpointError
+from factloom.engine.reuse.code import UnhashableError, code_digest, digest
+
+SCALAR, STRUCT, PICKLE, FILE, UNIQUE = "m", "s", "p", "f", "u"
+SCALARS = frozenset({str, bytes, int, float, bool, type(None)})
+_CHECK = 8
+
+Ref = tuple[str, Any]
+"""A digest, with the value's bytes, a `Saved`, a `Live`, or a `File`, which stands for itself."""
+
+classes: dict[str, type] = {}
+"""The classes that the stages reach. Values name them, so a class of a script has one identity in all runs."""
+
+
+class Shelf(Protocol):
+    def load(self, number: int, digest: str) -> bytes: ...
+
+
+class Saved(NamedTuple):
+    """Bytes that are too large to keep in memory."""
+
+    shelf: Shelf
+    number: int
+
+
+class Live(NamedTuple):
+    """A value that has not been turned into bytes."""
+
+    value: Any
+
+
+def class_name(kind: type) -> str:
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
+def encode(value: Any, structs: tuple[type, ...] = ()) -> Ref:
+    """Turn a value into bytes. Scalars and the Struct classes named need no pickle."""
+    kind = type(value)
+    try:
+        if kind in SCALARS:
+            body = msgspec.msgpack.encode(value)
+            return SCALAR + xxh3_128_hexdigest(body), sealed(body)
+        if kind in structs and _decoder(kind).decode(packed := msgspec.msgpack.encode(value)) == value:
+            body = class_name(kind).encode() + b"\n" + packed
+            return STRUCT + xxh3_128_hexdigest(code_digest(kind).encode() + body), sealed(body)
+    except (OverflowError, TypeError, ValueError, msgspec.MsgspecError):
+        pass  # a huge integer, a lone surrogate, or a field that breaks its type
+    body = _pickled(value)
+    try:
+        return PICKLE + digest(value), sealed(body)
+    except (UnhashableError, pickle.PicklingError, TypeError, AttributeError, RecursionError):
+        return PICKLE + xxh3_128_hexdigest(body), sealed(body)
+
+
+def unique(value: object) -> Ref:
+    """Hold a value that cannot be saved, under a digest that nothing else has."""
+    return UNIQUE + os.urandom(16).hex(), Live(value)
+
+
+def decode(ref: Ref) -> Any:
+    """Return a value. Each call gives a new copy, so no stage can change what another reads."""
+    name, data = loaded(ref)
+    if type(data) is not bytes:
+        return data.value if type(data) is Live else data
+    body = opened(data)
+    if name[0] == SCALAR:
+        return msgspec.msgpack.decode(body)
+    if name[0] == PICKLE:
+        return pickle.loads(body)
+    end = data.index(b"\n", _CHECK)
+    return _decoder(classes[data[_CHECK:end].decode()]).decode(body[end + 1 - _CHECK :])
+
+
+def loaded(ref: Ref) -> Ref:
+    """Return a reference that holds its own bytes."""
+    name, data = ref
+    return (name, data.shelf.load(data.number, name)) if type(data) is Saved else ref
+
+
+def sealed(body: bytes) -> bytes:
+    """Put a checksum before bytes."""
+    return xxh3_64_digest(body) + body
+
+
+def is_intact(data: object) -> bool:
+    return isinstance(data, bytes) and xxh3_64_digest(memoryview(data)[_CHECK:]) == data[:_CHECK]
+
+
+def opened(data: bytes) -> memoryview:
+    """Return sealed bytes without their checksum."""
+    if not is_intact(data):
+        raise CheckpointError("A saved result is corrupt. Run again with --force, or delete checkpoints.db.")
+    return memoryview(data)[_CHECK:]
+
+
+@cache
+def _decoder(kind: type) -> msgspec.msgpack.Decoder[Any]:
+    return msgspec.msgpack.Decoder(kind)
+
+
+def _known_class(name: str) -> type:
+    return classes[name]
+
+
+def _pickled(value: object) -> bytes:
+    buffer = io.BytesIO()
+    _pickler()(buffer, 5).dump(value)
+    return buffer.getvalue()
+
+
+@cache
+def _pickler() -> type[pickle.Pickler]:
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, obj: object) -> Any:
+            if isinstance(obj, type) and classes.get(name := class_name(obj)) is obj:
+                return _known_class, (name,)
+            return super().reducer_override(obj)
+
+    return Pickler

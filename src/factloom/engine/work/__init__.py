@@ -1,0 +1,1 @@
+"""Where work runs: threads, worker processes or a cluster, behind one seam."""
