@@ -38,5 +38,5 @@ def pipeline(**options):
         return Extraction.of(stages.findings(document, lambda prose: findings(prose.text), ()))
 
     made = preset(**options)
-    made.replace_stage("extract", extraction)
+    made.replace_stage(extraction)
     return made

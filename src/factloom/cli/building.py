@@ -17,7 +17,8 @@ from factloom.build.presets import assemble
 from factloom.cli.common import emit_json, json_option, plain, workspace_option
 from factloom.cli.display import count
 from factloom.cli.running import exit_code, follow, print_plan, print_problems, run_options
-from factloom.engine import RunOptions, RunRecord, StageRecord
+from factloom.engine import RunOptions, RunRecord
+from factloom.engine.views.record import StageRecord
 from factloom.sources import SourceSpec
 
 _ENDS = {"interrupted": "was interrupted", "stopped": "was stopped"}
