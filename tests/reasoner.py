@@ -10,14 +10,26 @@ from factloom.knowledge.dataset import PREFIXES
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.infer import infer, rulebook
 from factloom.knowledge.ontology import stored
-from factloom.records import Document
+from factloom.records import Claim, Document, Name, Predicate
 
-HEADER = "".join(f"@prefix {p}: <{iri}> .\n" for p, iri in (PREFIXES | {"": "http://example.org/"}).items())
+EX = "http://example.org/"
+HEADER = "".join(f"@prefix {p}: <{iri}> .\n" for p, iri in (PREFIXES | {"": EX}).items())
 UNDECIDED = Corrections()
 
 
 def document(turtle):
     return readers.read((HEADER + turtle).encode(), "a.ttl")
+
+
+def claim(words, confidence=0.9):
+    """Return a claim as prose gives it, from words such as "marie P19 warsaw" or "a :in b"."""
+    subject, relation, object_ = words.split()
+    iri = EX + relation[1:] if relation[0] == ":" else PREFIXES["wdt"] + relation
+    return Claim(Name("", iri=EX + subject), Predicate(iri, ""), Name("", iri=EX + object_), 0, 4, confidence)
+
+
+def inferred(kb):
+    return {f"{f.subject.label} {f.predicate.label} {f.object.label}" for f in kb.facts(inferred=True)}
 
 
 class Reasoner:

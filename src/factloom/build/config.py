@@ -45,6 +45,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     aliases: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (msgspec copies an empty default)
     ontology: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
+    inference_effort: Annotated[float, Meta(gt=0)] = 1.0
     shapes: tuple[str, ...] = ()
     priority: tuple[str, ...] = ()
 
@@ -71,9 +72,16 @@ def checked(written: Mapping[str, Any], base: Path, origin: str) -> dict[str, An
     options = {key: getattr(config, key) for key in written}
     for key in options.keys() & PATH_OPTIONS:
         options[key] = tuple(_absolute(path, base) for path in options[key])
+    if config.steps:
+        options["steps"] = tuple(_absolute(str(one), base) if is_script(one) else one for one in config.steps)
     if config.model and (base / config.model).is_dir():
         options["model"] = _absolute(config.model, base)
     return options
+
+
+def is_script(step: object) -> bool:
+    """Say whether an entry of `steps` names a Python file, which defines step types or readers."""
+    return isinstance(step, str) and step.endswith(".py")
 
 
 def write_template(path: Path, sources: Iterable[str]) -> None:

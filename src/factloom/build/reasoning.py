@@ -35,7 +35,7 @@ def validate(config: Config, workspace: Path) -> None:
 
 def infer_stage(config: Config) -> Stage:
     """Return the stage that adds what follows from the facts, and takes back what no longer does."""
-    ontologies, rule_paths = config.ontology, config.rules
+    ontologies, rule_paths, effort = config.ontology, config.rules, config.inference_effort
 
     @stage(name="infer", depends_on=["align"], cache=False)
     def inferred(workspace: Path) -> None:
@@ -44,7 +44,7 @@ def infer_stage(config: Config) -> Stage:
                 if draft.remember("ontology digest", _digest("ontology", ontologies)):
                     stored.replace_axioms(draft, read_rdf("ontology", ontologies))
                 rulebook.keep(draft, _rule_files(rule_paths))
-                infer(draft)
+                infer(draft, effort)
             upkeep.mark_done(draft, upkeep.INFER)
 
     return inferred

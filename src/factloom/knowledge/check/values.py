@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from factloom.knowledge import facts, terms
 from factloom.knowledge.align import regions
+from factloom.knowledge.align.keys import fold
 from factloom.knowledge.infer import literals, rulebook
 from factloom.knowledge.infer.rules import Helper
 from factloom.knowledge.snapshot import Snapshot
-from factloom.knowledge.terms import Term
+from factloom.knowledge.terms import RDF, XSD, Term
+
+_YEAR = re.compile("[0-9]{3,4}")
 
 
 class _Value(NamedTuple):
@@ -17,6 +21,7 @@ class _Value(NamedTuple):
 
     number: int
     term: Term
+    label: str
     same: set[int]
     around: set[int]
     region: str | None
@@ -58,15 +63,33 @@ def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _
         *(subject, predicate, value),
     )
     region = regions.region_of(node.label) if node.iri else None
-    return _Value(value, term, entity, around, region, [path for path in placed if path], prose - {0})
+    return _Value(
+        value, term, node.label, entity, around, region, [path for path in placed if path], prose - {0}
+    )
 
 
 def _disagree(one: _Value, other: _Value) -> bool:
     if one is other or one.prose & other.prose:
         return False
-    if one.term.datatype and other.term.datatype:
-        return literals.order(one.term, other.term) != 0
+    if one.term.datatype or other.term.datatype:
+        return not (
+            literals.order(one.term, other.term) == 0 or _read_alike(one, other) or _read_alike(other, one)
+        )
     return not (one.same & other.same or _lies_in(one, other) or _lies_in(other, one))
+
+
+def _read_alike(text: _Value, other: _Value) -> bool:
+    """Say whether a string may be another wording of a value: a translation, or a date that was not parsed."""
+    if text.term.datatype not in (XSD + "string", RDF + "langString"):
+        return False
+    if text.term.language and other.term.language and text.term.language[:2] != other.term.language[:2]:
+        return True
+    words, others = fold(text.label).split(), fold(other.label).split()
+    kind, key = literals.value_of(other.term)
+    years = [int(word) for word in words if _YEAR.fullmatch(word)]
+    if kind == "date":
+        return not years or min(years) <= key[0] <= max(years)
+    return words == others or (bool(years) and words == others[len(others) - len(words) :])
 
 
 def _lies_in(inner: _Value, outer: _Value) -> bool:

@@ -8,18 +8,25 @@ weakest premise of its best proof, which does not depend on the order of the wor
 
 from __future__ import annotations
 
+import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import count
 
 from factloom.knowledge import terms
 from factloom.knowledge.draft import Draft
+from factloom.knowledge.errors import KnowledgeError
 from factloom.knowledge.infer.conditions import TOGETHER
 from factloom.knowledge.infer.joins import Join, Joins
 from factloom.knowledge.infer.rules import Pattern, Rule
 
+STEPS, STEPS_PER_FACT = 2_000_000_000, 5_000
+"""The work allowed, in instructions of SQLite, so that a refusal does not depend on the machine."""
+
+_TICK = 100_000
 _TRIPLES = "(s INTEGER, p INTEGER, o INTEGER, confidence REAL, PRIMARY KEY (p, o, s)) WITHOUT ROWID"
 _SAME = "b.s = t.s AND b.p = t.p AND b.o = t.o"
-_REJECTED = "EXISTS (SELECT 1 FROM verdict b WHERE {} AND kind = 'reject')".format(_SAME)  # noqa: UP032
+_REJECTED = f"EXISTS (SELECT 1 FROM verdict b WHERE {_SAME} AND kind = 'reject')"
 
 
 @contextmanager
@@ -37,12 +44,28 @@ def workbench(draft: Draft) -> Iterator[None]:
         yield
 
 
-def update(draft: Draft, rules: Sequence[Rule]) -> None:
-    """Bring `belief` in line with `touched`."""
+def update(draft: Draft, rules: Sequence[Rule], effort: float) -> None:
+    """Bring `belief` in line with `touched`, or refuse if that takes too many steps for a graph of its size."""
     closure = _Closure(draft, rules)
-    if draft.value("SELECT 1 FROM belief"):
-        closure.retract()
-    closure.extend()
+    size = draft.value(
+        "SELECT (SELECT count(*) FROM touched) + (SELECT coalesce(max(facts), 0) FROM version)"
+    )
+    allowed, ticks = effort * (STEPS + STEPS_PER_FACT * size) / _TICK, count()
+    draft.db.set_progress_handler(lambda: next(ticks) > allowed, _TICK)
+    try:
+        if draft.value("SELECT 1 FROM belief"):
+            closure.retract()
+        closure.extend()
+    except sqlite3.OperationalError:
+        if next(ticks) <= allowed:
+            raise
+        raise KnowledgeError(
+            f"Inference was stopped, as it grows far faster than the graph. It was at the rule “{closure.rule}”. "
+            "Look for a key that very many things share, or a very long chain. Mend the data or the ontology, "
+            "or raise `inference_effort`."
+        ) from None
+    finally:
+        draft.db.set_progress_handler(None, 0)
 
 
 class _Closure:
@@ -50,6 +73,7 @@ class _Closure:
         self._draft, self._run, self._rules = draft, draft.db.execute, rules
         self._joins = Joins(draft.db, lambda term: terms.intern(draft.db, term))
         self._joins.define_functions()
+        self.rule = ""
         self._plans: dict[tuple[int, int, str], Join] = {}
         self._present: set[tuple[int | None, int | None]] = set()
 
@@ -140,6 +164,7 @@ class _Closure:
                     key = id(rule), index, skip
                     if key not in self._plans:
                         self._plans[key] = self._joins.starting_at(rule, index, "delta", skip)
+                    self.rule = rule.name
                     yield self._plans[key]
 
     def _could_match(self, pattern: Pattern, predicates: set[int]) -> bool:

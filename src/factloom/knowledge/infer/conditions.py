@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from factloom.knowledge.infer.literals import order
-from factloom.knowledge.terms import Term, local_name
+from factloom.knowledge.infer.literals import is_outside, order
+from factloom.knowledge.terms import XSD, Term, local_name
 
 COMPARISONS: dict[str, Callable[[Term, Term], bool]] = {
     "=": lambda a, b: order(a, b) == 0,
@@ -28,6 +28,8 @@ _ENCLOSING = re.compile(
 ALL: dict[str, Callable[..., bool]] = {
     **COMPARISONS,
     **TESTS,
+    "datatype": lambda term: term.value.startswith(XSD),
+    "outside": is_outside,
     # By its name, the property leads from a thing to a larger one around it.
     "encloses": lambda term: bool(_ENCLOSING.fullmatch(re.sub("[- ]", "_", local_name(term.value)))),
 }

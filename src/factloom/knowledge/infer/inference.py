@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import inf
+
 from factloom.knowledge import terms
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.infer import closure, rulebook
@@ -30,7 +32,7 @@ def changes(draft: Draft, columns: str, *tables: str) -> str:
     )
 
 
-def infer(draft: Draft) -> None:
+def infer(draft: Draft, effort: float = inf) -> None:
     """Make the draft's inferred facts those that follow from it, inside the caller's transaction."""
     afresh = draft.recall(_RULES_USED) != (fingerprint := rulebook.fingerprint(draft))
     touched = changes(draft, "s, p, o", "fact", "axiom", "verdict")
@@ -44,7 +46,7 @@ def infer(draft: Draft) -> None:
         _touch(draft, touched)
         if not afresh:
             _doubt_single_values(draft)
-        closure.update(draft, rulebook.rules_of(draft))
+        closure.update(draft, rulebook.rules_of(draft), effort)
         _publish(draft, afresh)
 
 

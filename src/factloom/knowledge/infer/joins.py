@@ -12,6 +12,8 @@ from factloom.knowledge.infer import conditions
 from factloom.knowledge.infer.rules import Condition, Helper, Pattern, Rule, Slot, variable, variables
 from factloom.knowledge.terms import Term
 
+_TYPE = Term(terms.RDF + "type")
+
 Bindings = Mapping[str, str]
 """Each variable's value, as an SQL expression."""
 
@@ -38,7 +40,7 @@ def next_pattern(patterns: Iterable[Pattern], bound: set[str]) -> Pattern:
     def promise(pattern: Pattern) -> tuple[bool, ...]:
         s, p, o = (variables(slot) <= bound for slot in pattern)
         linked = bool(variables(*pattern) & bound)
-        is_membership = pattern[1] == Term(terms.RDF + "type")  # a class can have any number of members
+        is_membership = pattern[1] == _TYPE  # a class can have any number of members
         return s and p and o, linked, s and p, p and o and not is_membership, p and o, s or o, p
 
     return max(patterns, key=promise)
@@ -154,6 +156,8 @@ def _term(db: sqlite3.Connection, id: int) -> Term:
 def _is_about(pattern: Pattern, bound: set[str], first: Pattern) -> bool:
     """Say whether a pattern only tells more about a predicate."""
     names = variables(*pattern)
+    if pattern[1] == _TYPE and not variables(pattern[0]) <= bound:
+        return False
     return not variable(pattern[1]) and bool(names & bound) and not names & variables(first[0], first[2])
 
 

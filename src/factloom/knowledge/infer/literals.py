@@ -5,15 +5,22 @@ from __future__ import annotations
 import re
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
+from math import inf
 from typing import Any, NamedTuple
 
 from factloom.knowledge.terms import XSD, Term
 
-_WHOLE = (
-    "integer long int short byte unsignedLong unsignedInt unsignedShort unsignedByte "
-    "positiveInteger negativeInteger nonPositiveInteger nonNegativeInteger"
-)
-_NUMBERS = {XSD + name for name in (*_WHOLE.split(), "decimal", "double", "float")}
+_SIZES = {"Byte": 2**8, "Short": 2**16, "Int": 2**32, "Long": 2**64}
+_WHOLE: dict[str, tuple[float, float]] = {
+    XSD + "integer": (-inf, inf),
+    XSD + "positiveInteger": (1, inf),
+    XSD + "nonNegativeInteger": (0, inf),
+    XSD + "negativeInteger": (-inf, -1),
+    XSD + "nonPositiveInteger": (-inf, 0),
+    **{XSD + name.lower(): (-size // 2, size // 2 - 1) for name, size in _SIZES.items()},
+    **{f"{XSD}unsigned{name}": (0, size - 1) for name, size in _SIZES.items()},
+}
+_NUMBERS = {*_WHOLE, XSD + "decimal", XSD + "double", XSD + "float"}
 _DATES = {XSD + name for name in ("gYear", "gYearMonth", "date", "dateTime", "dateTimeStamp")}
 _DATE = re.compile(r"(-?\d{4,9})(?:-(\d\d)(?!:)(?:-(\d\d)(?!:))?)?(T.+)?(?:Z|[-+]\d\d:\d\d)?", re.ASCII)
 
@@ -49,6 +56,25 @@ def order(first: Term, second: Term) -> int | None:
     if one.kind == "date":
         left, right = _at_shared_precision(left, right)
     return int(left > right) - int(left < right)
+
+
+def is_outside(term: Term, datatype: Term) -> bool:
+    """Say whether a term is plainly no value of a datatype of numbers, dates or truth values.
+
+    Prose gives a date at the precision that it has, so any date or year passes for any datatype of dates.
+    """
+    kind, key = value_of(term)
+    if datatype.value in _WHOLE:
+        least, most = _WHOLE[datatype.value]
+        number = Decimal(key[0]) if kind == "date" and len(key) == 1 else key
+        return not (
+            isinstance(number, Decimal) and least <= number <= most and number == number.to_integral()
+        )
+    if datatype.value in _NUMBERS:
+        return kind != "number" and term.value != "NaN"
+    if datatype.value in _DATES:
+        return _as_year(Value(kind, key), Value("date", ())).kind != "date"
+    return datatype.value == XSD + "boolean" and kind != "boolean"
 
 
 def _at_shared_precision(left: tuple[Any, ...], right: tuple[Any, ...]) -> tuple[Any, Any]:

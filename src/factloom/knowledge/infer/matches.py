@@ -38,11 +38,11 @@ class Matcher:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.joins = Joins(snapshot.db, lambda term: terms.find(snapshot.db, term) or 0)
-        self._rules = [
-            (rank, rule, list(ordered(rule.body, variables(*rule.head))))
-            for rank, rule in enumerate(rulebook.rules_of(snapshot))
-            if all(map(self._occurs, rule.body))
-        ]
+        self._rules: dict[bool, list[tuple[int, Rule, list[Pattern]]]] = {False: [], True: []}
+        for rank, rule in enumerate(rulebook.rules_of(snapshot)):
+            if all(map(self._occurs, rule.body)):
+                order = list(ordered(rule.body, variables(*rule.head)))
+                self._rules[rule.is_transitive].append((rank, rule, order))
 
     def find(self, *triple: int | None) -> Iterator[Belief]:
         """Yield the beliefs with this subject, predicate and object. None matches anything."""
@@ -56,13 +56,21 @@ class Matcher:
         )
         return (Belief(row[:3], *row[3:6]) for row in rows)
 
-    def derivations(self, triple: Triple, least: float = 0.0) -> Iterator[Derivation]:
-        """Yield each way in which a rule gives a triple from premises of some confidence."""
-        for rank, rule, order in self._rules:
-            if (start := self._unify(rule.head, triple, {})) is not None:
+    def derivations(
+        self, triple: Triple, least: float = 0.0, *, transitive: bool = False
+    ) -> Iterator[Derivation]:
+        """Yield each way in which a transitive rule, or else any other, gives a triple from sure enough premises."""
+        for rank, rule, order in self._rules[transitive]:
+            start = self._unify(rule.head, triple, {})
+            if start is not None and self._passes(rule, start):
                 for values, matched in self._match(order, start, max(least, rule.least)):
-                    if all(self.joins.passes(condition, values) for condition in rule.conditions):
+                    if self._passes(rule, values):
                         yield Derivation(rank, rule, tuple(matched[pattern] for pattern in rule.body))
+
+    def _passes(self, rule: Rule, values: Values) -> bool:
+        """Test those of a rule's conditions whose variables all have values."""
+        ready = (test for test in rule.conditions if variables(*test.arguments) <= values.keys())
+        return all(self.joins.passes(test, values) for test in ready)
 
     def _occurs(self, pattern: Pattern) -> bool:
         _, predicate, object_ = map(self.joins.constant, pattern)

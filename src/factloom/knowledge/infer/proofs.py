@@ -10,6 +10,7 @@ from msgspec.structs import astuple
 
 from factloom.knowledge import facts
 from factloom.knowledge.infer.matches import Belief, Derivation, Matcher
+from factloom.knowledge.infer.paths import Paths
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import Triple
 from factloom.records import Proof
@@ -30,11 +31,15 @@ class Prover:
     def matcher(self) -> Matcher:
         return Matcher(self.snapshot)
 
+    @cached_property
+    def _paths(self) -> Paths:
+        return Paths(self.matcher)
+
     def prove(self, triple: Triple) -> Proof | None:
         fact = next(facts.load(self.snapshot, [triple]), None)
         if fact is None or not fact.inferred:
             return fact and Proof(*astuple(fact))
-        steps = _Search(self.matcher, Belief(triple, fact.confidence, False, True)).steps()
+        steps = _Search(self.matcher, self._paths, Belief(triple, fact.confidence, False, True)).steps()
         proofs: dict[Triple, Proof] = {}
         for goal, step in steps.items():
             if goal.is_fact:
@@ -45,7 +50,9 @@ class Prover:
         """Yield the facts and axioms among some beliefs, and those that the others stand for."""
         for premise in premises:
             is_step = not (premise.is_fact or premise.given)
-            yield from _unfolded([premise], _Search(self.matcher, premise).steps() if is_step else {})
+            yield from _unfolded(
+                [premise], _Search(self.matcher, self._paths, premise).steps() if is_step else {}
+            )
 
     def _explained(
         self, goal: Belief, step: Derivation, steps: dict[Belief, Derivation], proofs: dict[Triple, Proof]
@@ -81,8 +88,8 @@ def _unfolded(premises: Iterable[Belief], steps: dict[Belief, Derivation]) -> It
 class _Search:
     """Goes back from a goal a level at a time, until no deeper level could give a shallower proof."""
 
-    def __init__(self, matcher: Matcher, goal: Belief) -> None:
-        self._matcher, self._goal = matcher, goal
+    def __init__(self, matcher: Matcher, paths: Paths, goal: Belief) -> None:
+        self._matcher, self._paths, self._goal = matcher, paths, goal
         self._ways: dict[Belief, list[Derivation]] = {}
         self._uses: defaultdict[Belief, list[tuple[Belief, Derivation]]] = defaultdict(list)
         self._heights: dict[Belief, float] = {}
@@ -103,7 +110,7 @@ class _Search:
         return dict(sorted(chosen.items(), key=lambda step: self._heights[step[0]]))
 
     def _expand(self, goal: Belief) -> Iterator[Belief]:
-        self._ways[goal] = list(self._matcher.derivations(goal.triple, goal.confidence))
+        self._ways[goal] = list(self._paths.derivations(goal))
         for way in self._ways[goal]:
             for premise in way.premises:
                 if not premise.given:

@@ -43,6 +43,17 @@ class Rule(NamedTuple):
     head: Pattern
     least: float = 0.0
 
+    @property
+    def is_transitive(self) -> bool:
+        """Whether it ends in `x p y, y p z -> x p z`, and asks nothing else of x, y and z but that x is not z."""
+        (x, p, z), y = self.head, self.body[-1][0]
+        others = variables(*(slot for pattern in self.body[:-2] for slot in pattern), p)
+        return (
+            self.body[-2:] == ((x, p, y), (y, p, z))
+            and len(variables(x, y, z) - others) == 3
+            and self.conditions in ((), (Condition("distinct", (x, z)),))
+        )
+
 
 def helper(name: str) -> Helper:
     return Helper(Term(f"urn:factloom:helper:{name}"))
