@@ -158,14 +158,14 @@ def test_mail_gives_its_body_and_each_attachment(folder, ingest):
         ("", forwarded),
     )
     mail = message("Hello", "Outer body.", *attachments)
-    mail.add_attachment("Köln.", filename="old.txt", charset="cp850")
+    mail.add_attachment("Кюри.", filename="old.txt", charset="koi8-r")
     folder.write("a.eml", mail.as_bytes())
     found = ingest()
     assert {key[10:]: text.splitlines()[-1] for key, text in found.texts.items()} == {
         "": "Outer body.",
         "/résumé.pdf": "In a PDF.",
         "/a.zip/z.txt": "Zipped.",
-        "/old.txt": "Köln.",
+        "/old.txt": "Кюри.",
         "/2024-01-02 Earlier.eml": "Inner body.",
         "/2024-01-02 Earlier.eml/inner.txt": "Innermost.",
     }

@@ -1,5 +1,9 @@
 import gzip
 import itertools
+import json
+import signal
+import subprocess
+import sys
 import time
 from itertools import pairwise
 
@@ -195,3 +199,26 @@ def test_a_password_that_is_written_out_serves_one_command_and_is_stored_nowhere
     assert "${A_VARIABLE}" in second.stdout + second.stderr
     assert holding("zyzzyva") == holding("quagga") == []
     assert "zyzzyva" not in first.stdout + first.stderr
+
+
+def test_a_dry_run_counts_what_changed_and_keeps_nothing(site, cli, holding):
+    url = site.put("/a.nt", triple("x"), ETag='"1"')
+    cli("build", url)
+    site.put("/a.nt", triple("zyzzyva"), ETag='"2"')
+    plan = json.loads(cli("build", "--dry-run", "--json").stdout)
+    assert plan["stages"]["parse"]["compute"] == 1
+    assert holding("zyzzyva") == []
+
+
+def test_an_interrupted_crawl_ends_and_is_carried_on(site, cli, workspace):
+    pages = [site.put(f"/{number}.nt", triple(number), ETag='"1"') for number in range(400)]
+    command = [sys.executable, "-m", "factloom", "build", site.sitemap("/s.xml", *pages), "-w", workspace]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
+        while len(site.visits) < 4 and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+    assert (process.returncode, len(site.visits) < 200) == (130, True)
+    done = site.visits[1].path
+    site.sitemap("/s.xml", site.url + done)
+    assert cli("build", site.url + "/s.xml").returncode == 0
+    assert (site.visits[-1].path, site.visits[-1].status) == (done, 304)

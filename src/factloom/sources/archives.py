@@ -46,7 +46,7 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
 
 def is_package(archive: zipfile.ZipFile) -> bool:
     """Return whether a zip archive is one document, as DOCX, ODT and EPUB files are."""
-    return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
+    return not {"[Content_Types].xml", "_rels/.rels", "mimetype"}.isdisjoint(archive.namelist())
 
 
 def zip_members(archive: zipfile.ZipFile, budget: Budget) -> Iterator[Member]:

@@ -70,8 +70,11 @@ class _Unpacking:
             self._open(key, name, metered(member.open()), member.media_type, depth)
         except SourceError as error:
             self._found.failed[key] = str(error)
-        except RecursionError:
-            self._found.failed[key] = "Its parts nest too deeply to be read. Save it again."
+        except (BombError, OSError):
+            raise
+        except Exception as error:  # the parsers of mail and archives fail in many ways on damaged input
+            cause = f"{type(error).__name__}: {error}"[:200]
+            self._found.failed[key] = f"It is damaged ({cause}). Get a good copy, or save it again."
 
     def _open(
         self, key: str, name: str, stream: io.BufferedReader[Any], media_type: str | None, depth: int

@@ -11,7 +11,7 @@ import sqlite3
 import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO
@@ -38,11 +38,12 @@ class Copy(Struct, frozen=True, array_like=True):
     def read_bytes(self, workspace: Path) -> bytes:
         """Return the bytes, once they are known to be whole."""
         path = workspace / FOLDER / self.digest
-        data = path.read_bytes()
-        if xxh3_128_hexdigest(data) != self.digest:  # copies are not synced, so a power cut can do this
-            path.unlink()
-            raise UnreachableError("The workspace's copy of it was damaged. Build again to get a new one.")
-        return data
+        with suppress(FileNotFoundError):
+            data = path.read_bytes()
+            if xxh3_128_hexdigest(data) == self.digest:
+                return data
+            path.unlink()  # copies are not synced, so a power cut can leave one damaged
+        raise UnreachableError("The workspace's copy of it was damaged. Build again to get a new one.")
 
 
 class Contents(Struct, omit_defaults=True):
@@ -170,6 +171,25 @@ class Copies:
         self.keep_only(lambda key: key not in holders and not any(k in keys for k in lineage(key)))
         if self._db is not None:
             self._db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+class PretendCopies(Copies):
+    """The copies as a dry run sees them: it learns what they would be, and keeps none."""
+
+    def put(self, key: str, contents: Contents) -> None:
+        self.known[key] = contents
+
+    def scratch(self) -> IO[bytes]:
+        return tempfile.TemporaryFile(dir=self._folder if self._folder.exists() else None)
+
+    def write(self, chunks: Iterable[bytes]) -> str:
+        hasher = xxh3_128()
+        for chunk in chunks:
+            hasher.update(chunk)
+        return hasher.hexdigest()
+
+    def keep_only(self, is_needed: Callable[[str], bool]) -> None:
+        pass
 
 
 def erase_copies(workspace: Path, keys: Iterable[str]) -> None:

@@ -7,9 +7,9 @@ from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
-from factloom.engine import Failure, File, Items
+from factloom.engine import Failure, File, Items, is_dry_run
 from factloom.sources import local
-from factloom.sources.copies import Copies, Copy
+from factloom.sources.copies import Copies, Copy, PretendCopies
 from factloom.sources.harvest import Harvest
 from factloom.sources.rules import Rules
 from factloom.sources.selection import Selection, lineage
@@ -23,7 +23,7 @@ def gather(
 ) -> Items[File | Copy]:
     """Return each document that canonical sources give, and the reason for each key that gives none."""
     specs = list(map(spec_of, sources))
-    with closing(Copies(workspace)) as copies:
+    with closing(PretendCopies(workspace) if is_dry_run() else Copies(workspace)) as copies:
         harvest = Harvest(workspace, rules, copies)
         in_place = local.gather([spec for spec in specs if kind_of(spec) == "path"], harvest)
         _gather_remote(specs, harvest)

@@ -42,6 +42,8 @@ class Harvest:
             self.fail(key, str(error), error.passing, *templates)
             if not error.passing and key in self.known:
                 self.copies.put(key, Contents())
+        except Exception as error:  # one source's fault, of whatever kind, must not cost the others
+            self.fail(key, f"{type(error).__name__}: {error}", True, *templates)
         else:
             contents.rules = signature
             self.copies.put(key, contents)

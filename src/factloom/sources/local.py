@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from factloom.engine import File, Items, files
+from factloom.engine import File, Items, found_files, is_dry_run
 from factloom.sources.copies import Contents
 from factloom.sources.errors import too_large
 from factloom.sources.folders import Walk
@@ -36,7 +36,8 @@ def gather(specs: Sequence[SourceSpec], harvest: Harvest) -> Items[File]:
     harvest.skipped |= walk.skipped
     documents, others = _sort(walk, harvest)
     limit = harvest.rules.max_bytes
-    found = files(walk.files[key][0] for key in documents + others if walk.files[key][1].st_size <= limit)
+    listed = ((key, *walk.files[key]) for key in documents + others)
+    found = found_files(entry for entry in listed if entry[2].st_size <= limit)
     harvest.failed |= found.failed
     harvest.skipped |= found.skipped
     for key in others:
@@ -85,5 +86,5 @@ def _mounts(workspace: Path) -> set[str]:
 
 def _keep_mounts(walk: Walk, workspace: Path) -> None:
     mounts = set(filter(str.isprintable, walk.mounts))
-    if mounts != _mounts(workspace) and workspace.is_dir():
+    if mounts != _mounts(workspace) and not is_dry_run():
         (workspace / _MOUNTS).write_bytes(msgspec.json.encode(sorted(mounts)))

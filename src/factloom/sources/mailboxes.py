@@ -6,6 +6,7 @@ import email.policy
 import io
 import mimetypes
 import re
+from base64 import b64decode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from email.headerregistry import HeaderRegistry
@@ -16,7 +17,6 @@ from functools import partial
 from typing import IO
 
 from factloom.sources.archives import Member
-from factloom.sources.errors import SourceError
 from factloom.sources.options import MIB
 from factloom.sources.streams import CHUNK
 
@@ -83,10 +83,7 @@ class Message:
             del part["Content-Type"], part["Content-Disposition"]
             part["Content-Disposition"] = "attachment"
             part.set_payload("")
-        try:
-            return self._message.as_bytes() if self._parts else self._data
-        except (ValueError, email.errors.MessageError) as error:
-            raise SourceError(f"This message is damaged ({error}). Save it again.") from None
+        return self._message.as_bytes() if self._parts else self._data
 
 
 def _attached(part: EmailMessage) -> Iterator[EmailMessage]:
@@ -106,6 +103,8 @@ def _member(part: EmailMessage) -> Member:
     kind, payload = part.get_content_type(), part.get_payload()
     name = re.split(r"[/\\]", part.get_filename() or "")[-1].lstrip(".")
     if isinstance(payload, list) and payload and isinstance(inner := payload[0], EmailMessage):
+        if "base64" in str(part["Content-Transfer-Encoding"]).lower():  # against the rules, but it is done
+            inner = email.message_from_bytes(b64decode(inner.as_bytes()), policy=_POLICY)
         name = f"{name.removesuffix('.eml')}.eml" if name else _title(inner)
         return Member(name, lambda: io.BytesIO(inner.as_bytes()))
     data = part.get_payload(decode=True)

@@ -53,7 +53,10 @@ def gather(specs: Sequence[SourceSpec], harvest: Harvest) -> None:
     # These threads are daemons, so an interrupted build does not wait for a slow server.
     with closing(Fetcher(options, harvest.rules.max_bytes)) as fetcher, ThreadPool(THREADS) as pool:
         while level := _unseen(level, harvest):
-            found = pool.map(lambda link: _visit(link, fetcher, harvest), level, chunksize=1)
+            work = pool.map_async(lambda link: _visit(link, fetcher, harvest), level, chunksize=1)
+            while not work.ready():
+                work.wait(0.1)  # a stop cannot reach a thread that is blocked
+            found = work.get()
             level = [
                 link
                 for parent, more in zip(level, found, strict=True)
