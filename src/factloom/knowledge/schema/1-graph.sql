@@ -41,7 +41,7 @@ CREATE TABLE name (
     role TEXT NOT NULL, hint TEXT NOT NULL, uses INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX name_by_block ON name (block);
-CREATE VIRTUAL TABLE name_words USING fts5 (words, content='', columnsize=0, detail=none);
+CREATE VIRTUAL TABLE name_words USING fts5 (words, content='', columnsize=0, detail=none, prefix='1 2 3');
 
 CREATE TABLE occurrence (source INTEGER NOT NULL, name INTEGER NOT NULL, PRIMARY KEY (source, name)) WITHOUT ROWID;
 

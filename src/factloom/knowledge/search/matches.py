@@ -20,6 +20,7 @@ QUOTES_OF_A_FACT = 3
 _FOCUS = 3
 _LINKS_PER_RESULT = 10
 _PASSAGES_PER_RESULT = 30
+_TOO_COMMON = 5_000
 _SHORTEST_PREFIX = 3
 
 
@@ -74,10 +75,13 @@ def _order(link: Link) -> tuple[bool, bool, float, str, str]:
 
 
 def _passages(snapshot: Snapshot, words: list[Word], limit: int) -> Iterator[Evidence]:
-    """Yield the best sentence of each passage that has all the words. Those that have most come first."""
-    match, among = " ".join(word.phrase for word in words), limit * _PASSAGES_PER_RESULT
+    """Yield the best sentence of each passage that has all the words. The fullest come first."""
+    match = " ".join(word.phrase for word in words)
+    too_common = any(texts.frequency(snapshot, word, _TOO_COMMON) == _TOO_COMMON for word in words)
+    among = limit if too_common else limit * _PASSAGES_PER_RESULT
     found = texts.matching(snapshot, match, limit, among=among)
-    if len(found) < limit and len(words[-1].text) >= _SHORTEST_PREFIX:
+    finished = len(found) == limit or (found and len(words) > 1)
+    if not finished and len(words[-1].text) >= _SHORTEST_PREFIX:
         found = list(dict.fromkeys(found + texts.matching(snapshot, match + "*", limit, among=among)))[:limit]
     best: dict[texts.Sentence, int] = {}
     for passage in found:

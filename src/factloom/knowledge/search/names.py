@@ -13,7 +13,8 @@ from factloom.knowledge.snapshot import Snapshot
 _CANDIDATES = 100
 _LONGEST_NAME = 16
 _NAMESAKES = 3
-_NAMES = """SELECT link.entity, name.label, name.type, uses, value FROM ({names}) AS found
+_INDEXED_PREFIX = 3  # a longer one costs a step for each name that has it
+_NAMES = """SELECT link.entity, name.label, uses, value FROM ({names}) AS found
             CROSS JOIN name ON name.id = found.id CROSS JOIN link ON link.name = name.id
             CROSS JOIN term ON term.id = name.term WHERE role != 'predicate' LIMIT {most}"""
 
@@ -42,7 +43,8 @@ def completing(snapshot: Snapshot, typed: str, limit: int) -> list[int]:
         return [entity]
     words = wording.tokens(wording.folded(typed[:300]))[: wording.MOST_WORDS]
     found = _candidates(snapshot, words)
-    if len({candidate.entity for candidate in found}) < _CANDIDATES // 2:
+    finished = found and len(words) > 1 and len(words[-1]) > _INDEXED_PREFIX
+    if not finished and len(found) < _CANDIDATES:
         found += _candidates(snapshot, words, unfinished=True)
     return list(dict.fromkeys(candidate.entity for candidate in sorted(found)))[:limit]
 
@@ -94,13 +96,16 @@ def _candidates(snapshot: Snapshot, words: list[str], *, unfinished: bool = Fals
     return found
 
 
-def _rows(snapshot: Snapshot, names: str, parameter: str | int) -> list[tuple[int, str, str, int, str]]:
+def _rows(snapshot: Snapshot, names: str, parameter: str | int) -> list[tuple[int, str, int, str]]:
     query = _NAMES.format(names=names, most=_CANDIDATES)
     return snapshot.db.execute(query, (parameter,)).fetchall()
 
 
-def _candidate(text: str, entity: int, label: str, type_: str, uses: int, iri: str) -> Candidate:
-    name = wording.joined(wording.tokens(keys.key(label or terms.local_name(iri), type_)))
+def _candidate(text: str, entity: int, label: str, uses: int, iri: str) -> Candidate:
+    name = (label or terms.local_name(iri)).lower()
+    if not (name.isascii() and name.replace(" ", "").isalnum()):  # most need no folding, which is slow
+        name = wording.joined(wording.tokens(keys.fold(name)))
+    name = name.removeprefix("the ")
     distance = 0 if name == text else 1 if text in name else 2
     return Candidate(distance, -uses, len(name), iri, entity)
 

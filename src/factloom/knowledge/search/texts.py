@@ -40,10 +40,14 @@ class Sentence(NamedTuple):
 
 
 def matching(snapshot: Snapshot, match: str, limit: int, *, among: int) -> list[Passage]:
-    """Return the best by BM25 among the first passages that an FTS5 query matches."""
+    """Return the best by BM25 among the first passages that an FTS5 query matches.
+
+    BM25 counts every passage with each word, so it is left out where there is nothing to choose.
+    """
+    cost = "bm25(passage_words)" if among > limit else "0"
     rows = snapshot.db.execute(
         f"""SELECT key, start, source, kind, (SELECT length(text) FROM passage WHERE id = found.id) FROM (
-                SELECT passage.id, key, start, source, kind, bm25(passage_words) AS cost FROM passage_words
+                SELECT passage.id, key, start, source, kind, {cost} AS cost FROM passage_words
                 CROSS JOIN passage ON passage.id = passage_words.rowid
                 CROSS JOIN source ON source.id = passage.source WHERE passage_words MATCH ? LIMIT {among}
             ) AS found ORDER BY cost, key, start LIMIT {limit}""",
