@@ -54,7 +54,7 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
         command(options=options, **given)
 
     for option in reversed(_OPTIONS):
-        gathered = option(gathered)  # type: ignore[assignment]
+        gathered = option(gathered)
     return gathered
 
 
@@ -96,9 +96,8 @@ def print_record(record: RunRecord, as_json: bool = False) -> None:
     print_problems(record)
     status = click.style(record.status, fg=_COLOURS.get(record.status), bold=True)
     meaning = " ".join(filter(None, [record.reason, MEANINGS.get(record.status)]))
-    click.echo(
-        f"{plain(record.pipeline)}: {status} {'for' if record.live else 'after'} {duration(record.seconds)}. {plain(meaning)}".rstrip()
-    )
+    time = f"{'for' if record.live else 'after'} {duration(record.seconds)}"
+    click.echo(f"{plain(record.pipeline)}: {status} {time}. {plain(meaning)}".rstrip())
 
 
 def print_problems(record: RunRecord | Plan) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Self, TypeVar, Unpack
+from typing import Any, Self, TypeVar, Unpack, cast
 
 from msgspec import Struct
 
@@ -108,9 +108,8 @@ class PipelineBuilder:
             check_options(rest, {*parameters, *OPTION_NAMES, *_mode_keys()}, f"The step {step.name!r}")
         for missing in sorted(key for key, required in parameters.items() if required and key not in config):
             raise PipelineDefinitionError(f"The step {step.name!r} needs {missing!r} in its configuration.")
-        made = _made(kind.maker, step.name, config).with_options(
-            **(kind.options | options | {"name": step.name})
-        )
+        chosen: dict[str, Any] = kind.options | options | {"name": step.name}
+        made = _made(kind.maker, step.name, config).with_options(**chosen)
         made.step = Step(step.name, step.type, step.config | options, step.after)
         return made
 
@@ -150,7 +149,7 @@ def _configurable(maker: Any) -> dict[str, bool]:
 def _made(maker: Any, name: str, config: dict[str, Any]) -> Stage:
     if inspect.isclass(maker):
         named = {"name": name} if "name" in _configurable(maker) else {}
-        return maker(**named, **config)  # type: ignore[no-any-return]
+        return cast(Stage, maker(**named, **config))
     made = maker.with_options() if isinstance(maker, Stage) else stage(maker)
     if isinstance(made, FunctionStage):
         defaults = {
@@ -163,7 +162,7 @@ def _made(maker: Any, name: str, config: dict[str, Any]) -> Stage:
 
 
 def _connected(made: Stage, earlier: list[Stage]) -> Stage:
-    """Give a function's sole positional parameter its predecessor's output. Other predecessors only come first."""
+    """Give a function's sole positional parameter its predecessor's output, or else only order the two."""
     outputs = {
         output: one.name
         for one in earlier
@@ -175,7 +174,7 @@ def _connected(made: Stage, earlier: list[Stage]) -> Stage:
         if len(positional) == 1 and positional[0] not in outputs and earlier:
             if len(earlier) > 1:
                 raise PipelineDefinitionError(
-                    f"The step {made.name!r} takes one input, but follows {' and '.join(one.name for one in earlier)}."
+                    f"The step {made.name!r} takes one input, but follows {[one.name for one in earlier]}."
                     " Name its parameters after them, or put a merge step between."
                 )
             made.renamed = dict(zip(positional, earlier[0].outputs(), strict=False))

@@ -171,7 +171,7 @@ def _step_of(stage: Stage) -> Step:
         if kind.maker is stage:
             return Step(stage.name, name)
     raise PipelineDefinitionError(
-        f"The stage {stage.name!r} cannot be saved, since it is not a step. Use @register_step and PipelineBuilder."
+        f"The stage {stage.name!r} is not a step, so it cannot be saved. Use @register_step."
     )
 
 

@@ -74,7 +74,7 @@ class StageFinished(Event):
 
 
 class ItemFailed(Event):
-    """An item failed for good, or a whole stage if `item` is None. If `stale`, its last good result is used."""
+    """An item failed, or a whole stage if `item` is None. If `stale`, its last good result is used."""
 
     stage: str
     item: str | None

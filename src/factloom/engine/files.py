@@ -44,7 +44,7 @@ class File(Struct, frozen=True, gc=False):
             return file.read()
 
     def read_text(self, encoding: str | None = None, errors: str = "strict") -> str:
-        """Return the text, with `\\n` newlines. It is UTF-8 unless a byte order mark or `encoding` says not."""
+        """Return the text, with `\\n` newlines. It is UTF-8, or as a byte order mark or `encoding` says."""
         data = self.read_bytes()
         if encoding is None:
             import webencodings

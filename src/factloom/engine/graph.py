@@ -110,7 +110,7 @@ class DependencyGraph:
         for other in wiring.after:
             if other not in self.stages:
                 raise PipelineDefinitionError(
-                    f"The stage {stage.name!r} depends on {other!r}, which is not a stage. {hint(other, self.stages)}"
+                    f"{stage.name!r} depends on {other!r}, which is not a stage. {hint(other, self.stages)}"
                 )
         self._connect(stage, stage, wiring, ())
         return wiring

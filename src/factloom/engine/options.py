@@ -94,7 +94,8 @@ def as_policy(retry: Retry) -> RetryPolicy | None:
     """Read a retry policy from itself, a number of retries, or a mapping of its fields."""
     if isinstance(retry, Mapping):
         check_options(retry, RetryPolicy.__struct_fields__, "A retry policy")
-        return RetryPolicy(**{name: tuple(v) if isinstance(v, list) else v for name, v in retry.items()})
+        given: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in retry.items()}
+        return RetryPolicy(**given)
     return retry if retry is None or isinstance(retry, RetryPolicy) else RetryPolicy(int(retry))
 
 

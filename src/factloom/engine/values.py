@@ -25,7 +25,7 @@ Ref = tuple[str, Any]
 """A digest, with the value's bytes, a `Saved`, a `Live`, or a `File`, which stands for itself."""
 
 classes: dict[str, type] = {}
-"""The classes that the stages reach. Values name them, so a class of a script has one identity in all runs."""
+"""The classes that the stages reach. Values name them, so a script's class is the same in all runs."""
 
 
 class Shelf(Protocol):
@@ -51,7 +51,7 @@ def class_name(kind: type) -> str:
 
 def encode(value: Any, structs: tuple[type, ...] = ()) -> Ref:
     """Turn a value into bytes. Scalars and the Struct classes named need no pickle."""
-    kind = type(value)
+    kind: Any = type(value)
     try:
         if kind in SCALARS:
             body = msgspec.msgpack.encode(value)

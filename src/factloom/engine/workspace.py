@@ -54,7 +54,7 @@ def acquire(workspace: Path, what: str) -> ExitStack:
 
 @contextmanager
 def lock_workspace(workspace: StrPath, what: str) -> Iterator[Path]:
-    """Hold a workspace for `what`, a few words for anyone who is refused. Runs inside the block may use it."""
+    """Hold a workspace for `what`, which anyone who is refused is told. Runs in the block may use it."""
     folder = Path(workspace).resolve()
     with acquire(folder, what):
         token = _held.set(_held.get() | {folder})

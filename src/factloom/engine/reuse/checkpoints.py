@@ -24,6 +24,7 @@ T = TypeVar("T")
 NAME, FORMAT = "checkpoints.db", 1
 LARGEST_INLINE = 400
 MOST_HASH_CHUNKS = 50
+OF_STAGE = "scope IN (SELECT id FROM scopes WHERE pipeline = ? AND stage = ?)"
 _SCHEMA = f"""
 CREATE TABLE scopes (id INTEGER PRIMARY KEY, pipeline, stage, fingerprint UNIQUE);
 CREATE TABLE results (scope, id, item, input, output, files, value, PRIMARY KEY (scope, id)) WITHOUT ROWID;
@@ -126,9 +127,7 @@ class Checkpoints(Reader):
             self.path.replace(f"{self.path}.corrupt")
             for suffix in ("-wal", "-shm"):
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
-            warn(
-                f"{NAME} is corrupt ({error}). It was set aside as {NAME}.corrupt, and its results are computed again."
-            )
+            warn(f"{NAME} is corrupt ({error}). It was set aside, and its results are computed again.")
             _prepare(db := _connect(self.path.as_uri()))
         return db
 
@@ -160,7 +159,7 @@ class Checkpoints(Reader):
 
     def by_output(self, pipeline: str, stage: str) -> dict[str, Ref]:
         """Return a stage's results by their own digests, whatever code made them."""
-        query = "SELECT output, value FROM results WHERE scope IN (SELECT id FROM scopes WHERE pipeline = ? AND stage = ?)"
+        query = f"SELECT output, value FROM results WHERE {OF_STAGE}"
         rows = self.rows(query, pipeline, stage)
         return {
             output: (output, value if type(value) is bytes else Saved(self, value)) for output, value in rows
@@ -273,7 +272,8 @@ def _drop_corrupt_rows(db: sqlite3.Connection) -> int:
 def drop_loose_blobs(execute: Callable[[str], object]) -> None:
     """Delete the large values whose results are gone."""
     execute(
-        "DELETE FROM blobs WHERE NOT EXISTS (SELECT 1 FROM results r WHERE r.scope = blobs.scope AND r.id = result)"
+        "DELETE FROM blobs WHERE NOT EXISTS"
+        " (SELECT 1 FROM results WHERE results.scope = blobs.scope AND results.id = blobs.result)"
     )
 
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from factloom.engine.files import StrPath
 from factloom.engine.items import nearest
-from factloom.engine.reuse.checkpoints import NAME, Checkpoints, drop_loose_blobs
+from factloom.engine.reuse.checkpoints import NAME, OF_STAGE, Checkpoints, drop_loose_blobs
 from factloom.engine.workspace import LOG, REPORT, STATS, lock_workspace
 
-_RESULTS = "SELECT r.scope, r.id, item, output FROM results r JOIN scopes s ON s.id = r.scope WHERE pipeline = ? AND stage = ? ORDER BY r.scope, r.id"
+_STAGES = "SELECT DISTINCT pipeline, stage FROM scopes"
+_RESULTS = f"SELECT scope, id, item, output FROM results WHERE {OF_STAGE}"
 
 
 class Pruned(NamedTuple):
@@ -29,7 +30,7 @@ def prune(workspace: StrPath) -> Pruned:
         return Pruned(0, 0)
     before = path.stat().st_size
     with _cleaning(workspace, "prune") as store:
-        finished = "SELECT DISTINCT pipeline, stage FROM scopes WHERE pipeline NOT IN (SELECT pipeline FROM unfinished)"
+        finished = f"{_STAGES} WHERE pipeline NOT IN (SELECT pipeline FROM unfinished)"
         dropped = sum(_drop(store, _unused(store, *stage)) for stage in store.rows(finished))
         hashes = store.hashes()
         hashes.learned = {file: known for file, known in hashes.known.items() if Path(file).exists()}
@@ -48,8 +49,8 @@ def erase(workspace: StrPath, keys: Iterable[str]) -> None:
         return not key or bool(nearest(named, key))
 
     with _cleaning(workspace, "erase") as store:
-        for stage in store.rows("SELECT DISTINCT pipeline, stage FROM scopes"):
-            _erase_from(store, *stage, is_named)
+        for pipeline, stage in store.rows(_STAGES):
+            _erase_from(store, pipeline, stage, is_named)
         for scope, input_, item in store.rows("SELECT scope, input, item FROM strikes"):
             if is_named(item):
                 store.write("DELETE FROM strikes WHERE scope = ? AND input = ?", scope, input_)
@@ -88,7 +89,6 @@ def _erase_from(store: Checkpoints, pipeline: str, stage: str, is_named: Callabl
     outputs = {output for key, output in latest.items() if is_named(key)}
     _drop(store, [(scope, id_) for scope, id_, item, output in rows if is_named(item) or output in outputs])
     store.remember(pipeline, stage, "outputs", {key: one for key, one in latest.items() if not is_named(key)})
-    store.write("DELETE FROM latest WHERE pipeline = ? AND stage = ? AND part = 'listing'", pipeline, stage)
 
 
 def _drop(store: Checkpoints, results: list[tuple[int, int]]) -> int:

@@ -35,7 +35,8 @@ def read_stage(stage: Stage, resources: Mapping[str, Resource]) -> StageCode:
     code.typed = bool(promised) and all(kind in code.structs or kind in values.SCALARS for kind in promised)
     classes = list(code.structs)
     in_place = not (stage.each or stage.cache or stage.timeout or stage.memory_limit)
-    for unit in () if in_place else (stage, *resources.values()):
+    units: list[Stage | Resource] = [] if in_place else [stage, *resources.values()]
+    for unit in units:
         home = getattr(body_of(unit), "__globals__", {}).get("__package__") or ""
         settings = {f"the configuration of {unit.name}": _settings(unit)}
         whole = Fingerprint({f"the code of {unit.name}": _code(unit), **settings}, home)

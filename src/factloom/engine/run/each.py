@@ -134,7 +134,7 @@ class EachRun(StageRun):
         if count < STRIKES or self.forced or self.run.options.get("retry_failed"):
             return None
         return Fault(
-            message=f"{error} It did so in {count} runs in a row, and is set aside: --retry-failed tries again."
+            message=f"{error} It is set aside after {count} such runs in a row: --retry-failed tries again."
         )
 
     def _under_limits(self, input_: str) -> str:
@@ -243,7 +243,7 @@ class EachRun(StageRun):
             self.finish("failed", "No item has a result.")
 
     def _inherit(self) -> None:
-        """Carry on what failed or was skipped upstream. What is only out of reach keeps its last good result."""
+        """Carry on what failed or was skipped upstream. What is out of reach keeps its last good result."""
         contents = self.contents
         for source in self._sources:
             passing = {key: failure for key, failure in source.failed.items() if failure.passing}

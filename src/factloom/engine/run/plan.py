@@ -109,7 +109,8 @@ def _changes(stage: StageRun, before: dict[str, str]) -> Iterator[str]:
     }
     unsure |= {f"the stage {name}" for name in stage.wiring.after if stage.before[name].pretended}
     for label in changed or sorted(now.keys() ^ before.keys()):
-        yield f"{label if label.startswith('the ') else f'`{label}`'} {'may change' if label in unsure else 'changed'}"
+        subject = label if label.startswith("the ") else f"`{label}`"
+        yield f"{subject} {'may change' if label in unsure else 'changed'}"
 
 
 def _item_changes(stage: EachRun) -> Iterator[str]:

@@ -78,9 +78,8 @@ class SavedResults:
         """Note which results the stage ended with. `seconds` is the time of one item, if any was computed."""
         before = self.latest
         if before is None or before.parts != self.parts or seconds is not None:
-            self._store.remember(
-                *self._names, "latest", Latest(self.parts, seconds or (before and before.seconds))
-            )
+            seconds = before.seconds if before and seconds is None else seconds
+            self._store.remember(*self._names, "latest", Latest(self.parts, seconds))
             self._store.remember(*self._names, "scope", self._scope)
         if outputs != self.latest_outputs:
             self._store.remember(*self._names, "outputs", outputs)

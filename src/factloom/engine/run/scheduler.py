@@ -22,6 +22,7 @@ from factloom.engine.work.tasks import Executor, Reply, Task
 Inbox = SimpleQueue["tuple[Task, Reply] | str"]
 TICK_SECONDS = 0.05
 WHOLE_STAGES_AT_ONCE = 64
+_HALTS: dict[str, RunStatus] = {"stop": "stopped", "interrupt": "interrupted", "fail": "failed"}
 
 
 class Scheduler:
@@ -84,10 +85,7 @@ class Scheduler:
         if command in ("pause", "resume") and self._paused != (command == "pause"):
             self._paused = not self._paused
             self._run.emit(events.RunSteered("paused" if self._paused else "running"))
-        elif command in ("stop", "interrupt", "fail"):
-            self.halted = (
-                self.halted or {"stop": "stopped", "interrupt": "interrupted", "fail": "failed"}[command]
-            )  # type: ignore[assignment]
+        self.halted = self.halted or _HALTS.get(command)
 
     def _receive(self, patience: float) -> None:
         try:

@@ -133,11 +133,8 @@ class StageRun(ABC):
                 f"the input {n}": digest_of(one) for n, one in self.inputs.items() if n not in self.mapped
             }
             parts |= {f"the stage {name}": self.before[name].signature for name in self.wiring.after}
-            parts |= {
-                "the depth": d.level + str(d.sample_size)
-                for name, d in self.special.items()
-                if name == "depth"
-            }
+        if depth := self.special.get("depth"):
+            parts["the depth"] = f"{depth.level} {depth.sample_size}"
         parts["the inputs' names"] = combine(*self.mapped, str(self.stage.each))
         return SavedResults(self.run, self.name, parts, self.code.typed)
 

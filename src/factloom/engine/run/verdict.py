@@ -36,7 +36,7 @@ def result_of(run: RunContext, stages: Mapping[str, StageRun], record: RunRecord
 
 
 def _success_rate(run: RunContext, stages: Mapping[str, StageRun], record: RunRecord) -> float:
-    """The share of the largest collection's items that did not fail, times the share of stages that finished."""
+    """The share of the largest collection that did not fail, times the share of stages that finished."""
     outputs = [
         *run.inputs.values(),
         *(output for stage in stages.values() for output in stage.outputs.values()),

@@ -34,18 +34,20 @@ def mermaid(names: Sequence[str], edges: Edges, bold: Collection[tuple[str, str]
 
 
 def svg(layers: Sequence[Sequence[str]], edges: Edges) -> str:
-    boxes, left = {}, 4
+    boxes: dict[str, tuple[int, int, int]] = {}
+    left = 4
     for layer in layers:
         width = _CHARACTER * max(map(len, layer)) + 20
         boxes |= {name: (left, 18 + _ROW * row, width) for row, name in enumerate(layer)}
         left += width + _GAP
     shapes = [_curve(boxes[before], boxes[after]) for before, after in edges] + [
         f'<rect x="{x}" y="{y - 14}" width="{width}" height="28" rx="6" fill="#eef" stroke="#889"/>'
-        f'<text x="{x + width / 2}" y="{y + 4}" text-anchor="middle" fill="#113">{_entities(name, "&#")}</text>'
+        f'<text x="{x + 10}" y="{y + 4}" fill="#113">{_entities(name, "&#")}</text>'
         for name, (x, y, width) in boxes.items()
     ]
-    size = f'width="{left}" height="{_ROW * max(map(len, layers), default=0)}"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="monospace" font-size="13">{"".join(shapes)}</svg>'
+    height = _ROW * max(map(len, layers), default=0)
+    attributes = f'width="{left}" height="{height}" font-family="monospace" font-size="13"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {attributes}>{"".join(shapes)}</svg>'
 
 
 def _curve(before: tuple[int, int, int], after: tuple[int, int, int]) -> str:

@@ -26,7 +26,7 @@ def markdown(record: RunRecord) -> str:
 
 
 def critical_path(record: RunRecord) -> list[str]:
-    """Return the chain of stages that set the run's length: the last to end, what it waited for, and so on."""
+    """Return the chain that set the run's length: the last stage to end, what it waited for, and so on."""
     ends = {name: one.started.timestamp() + one.seconds for name, one in record.stages.items() if one.started}
     earlier: dict[str, list[str]] = {}
     for before, after in record.graph:

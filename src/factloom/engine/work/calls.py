@@ -30,7 +30,7 @@ class Cancelled(BaseException):
 
 
 class Caller:
-    """A job, set up and ready for batches. `sole` says that its process makes no other call meanwhile."""
+    """A job, set up and ready for batches. `sole` says that its process makes one call at a time."""
 
     def __init__(self, job: Job, resources: Resources, hashes: Callable[[], FileHashes], sole: bool) -> None:
         self._job, self._resources, self._hashes, self._sole = job, resources, hashes, sole
@@ -98,7 +98,7 @@ class Caller:
         value = self._returned(arguments)
         if stage.batch and len(value) != len(items):
             raise FatalError(f"It was given a batch of {len(items)} items, and returned {len(value)} values.")
-        return value if stage.batch else [value]  # type: ignore[no-any-return]
+        return value if stage.batch else [value]
 
     def _returned(self, arguments: dict[str, Any]) -> Any:
         """Return an `each` stage's one value, or a whole stage's values by name."""

@@ -29,7 +29,7 @@ def output_of(value: Any, structs: tuple[type, ...] = ()) -> Output:
         contents = value.contents.encoded(structs)
         return Output(contents=contents, size=len(contents.refs))
     is_collection = (
-        isinstance(value, Sized) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1)
+        isinstance(value, Sized) and not isinstance(value, str | bytes) and getattr(value, "ndim", None) != 0
     )
     return Output(encode(value, structs), size=len(value) if is_collection else None)
 

@@ -21,16 +21,16 @@ class Packed:
     """Jobs as bytes, each packed once."""
 
     def __init__(self) -> None:
-        self._jobs: dict[str, bytes] = {}
+        self.jobs: dict[str, bytes] = {}
         self._lock = Lock()
 
     def of(self, job: Job) -> bytes:
         from factloom.engine.work.shipping import pack
 
         with self._lock:
-            if job.stage.name not in self._jobs:
-                self._jobs[job.stage.name] = pack(job)
-            return self._jobs[job.stage.name]
+            if job.stage.name not in self.jobs:
+                self.jobs[job.stage.name] = pack(job)
+            return self.jobs[job.stage.name]
 
 
 class Seat:
@@ -82,7 +82,7 @@ class Pool:
     """Up to `size` worker processes."""
 
     def __init__(self, post: Post, size: int) -> None:
-        self.size, self._post, self._packed = size, post, Packed()
+        self.size, self._post, self.packed = size, post, Packed()
         self._seats: list[Seat] = []
 
     def has_room(self, alone: bool = False) -> bool:
@@ -95,7 +95,7 @@ class Pool:
             self._dismiss(idle)
             idle = []
         if not idle:
-            self._seats.append(Seat(self._post, self._packed))
+            self._seats.append(Seat(self._post, self.packed))
         name = task.job.stage.name
         seat = max(
             idle or self._seats[-1:], key=lambda seat: bool(seat.worker and name in seat.worker.stages)

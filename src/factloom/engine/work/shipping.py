@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from importlib import import_module
-from importlib.machinery import PathFinder, SourceFileLoader
+from importlib.machinery import SourceFileLoader
 from threading import Lock, RLock, local
 from types import FunctionType, ModuleType
 from typing import Any
@@ -43,26 +43,19 @@ class Binding(Struct):
     value: bytes | None
 
 
-def pack(job: Job) -> bytes:
-    """Return a job as bytes."""
+def pack(job: Job, remote: bool = False) -> bytes:
+    """Return a job as bytes. A `remote` machine has the libraries, and none of the user's modules."""
     reached = {module for module, _ in job.bindings} | {module_of(body_of(job.stage))}
-    reached |= {kind.__module__ for kind in values.classes.values()}
-    unreachable = [sys.modules[name] for name in reached if name in sys.modules and not _is_importable(name)]
-    with _by_value(unreachable):
-        bindings = [_binding(*key, value) for key, value in job.bindings.items() if _is_importable(key[0])]
-        whole = {name: _loaded(output) for name, output in job.whole.items()}
+    reached |= {kind.__module__ for kind in list(values.classes.values())}
+    by_name = {name for name in reached if (library_of(name) if remote else _is_importable(name))}
+    with _by_value([sys.modules[name] for name in reached - by_name if name in sys.modules]):
+        bindings = [_binding(*key, value) for key, value in job.bindings.items() if key[0] in by_name]
+        bare = replace(job, bindings={}, whole={name: _loaded(output) for name, output in job.whole.items()})
         try:
-            return _dumps(
-                (
-                    replace(job, bindings={}, whole=whole),
-                    _shippable(values.classes),
-                    list(filter(None, bindings)),
-                )
-            )
+            return _dumps((bare, _shippable(values.classes), list(filter(None, bindings))))
         except Exception as error:
-            raise FatalError(
-                f"It cannot be sent to a worker process: {error}. Make that a @resource, or set threads=True."
-            ) from error
+            advice = "Make that a @resource, or set threads=True."
+            raise FatalError(f"It cannot be sent to a worker process: {error}. {advice}") from error
 
 
 def unpack(data: bytes) -> Job:
@@ -110,7 +103,8 @@ def _state(value: object) -> str:
 def _is_found(code: Any) -> bool:
     """Return whether another process would find something under its own name."""
     module, name = getattr(code, "__module__", ""), getattr(code, "__qualname__", "")
-    return getattr(sys.modules.get(module), name, None) is code and _is_importable(module)
+    by_value = module in cloudpickle.list_registry_pickle_by_value()
+    return getattr(sys.modules.get(module), name, None) is code and not by_value and _is_importable(module)
 
 
 def _is_importable(name: str) -> bool:
@@ -120,8 +114,8 @@ def _is_importable(name: str) -> bool:
         return True
     # A loader of another kind, such as pytest's, gives code that a plain import would not.
     top = name.partition(".")[0]
-    known, path = getattr(sys.modules.get(top), "__spec__", None), [PathFinder, *sys.meta_path]
-    found = next(filter(None, (finder.find_spec(top, None) for finder in path)), None)
+    known = getattr(sys.modules.get(top), "__spec__", None)
+    found = next(filter(None, (finder.find_spec(top, None) for finder in sys.meta_path)), None)
     plain = type(getattr(sys.modules[name], "__loader__", None)) is SourceFileLoader
     return plain and found is not None and known is not None and found.origin == known.origin
 
@@ -166,16 +160,16 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 def _struct_by_value(kind: type[Struct]) -> tuple[Any, ...]:
     options = {name: getattr(kind.__struct_config__, name) for name in _STRUCT_OPTIONS}
     options |= {"bases": kind.__bases__, "module": kind.__module__}
-    declared = [(one.name, one.type, one.default, one.default_factory) for one in fields(kind)]
+    declared = [
+        (f.name, f.type, {"default": f.default, "default_factory": f.default_factory}) for f in fields(kind)
+    ]
     members = {name: one for name, one in vars(kind).items() if isinstance(one, FunctionType | property)}
     return _struct, (kind.__qualname__, declared, options), members, None, None, _set_members
 
 
 def _struct(name: str, declared: list[tuple[Any, ...]], options: dict[str, Any]) -> type:
     known = values.classes.get(f"{options['module']}:{name}")
-    specs = [
-        (key, kind, field(default=default, default_factory=make)) for key, kind, default, make in declared
-    ]  # type: ignore[call-overload]
+    specs = [(key, kind, field(**defaults)) for key, kind, defaults in declared]
     return known or defstruct(name.rpartition(".")[2], specs, namespace={"__qualname__": name}, **options)
 
 
