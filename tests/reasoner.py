@@ -1,4 +1,4 @@
-"""The knowledge layer without the engine around it, for tests and benchmarks that build hundreds of versions."""
+"""The knowledge layer without the engine around it, for tests that build hundreds of versions."""
 
 from factloom import readers
 from factloom.extract import rdf

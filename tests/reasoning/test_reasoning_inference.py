@@ -59,7 +59,8 @@ def test_what_follows_from_the_ontology_alone_is_no_fact(reasoner):
 
 
 def test_a_proof_cites_the_ontology_and_ends_in_quotes(reasoner):
-    axioms = ':uncle owl:propertyChainAxiom (:parent :brother) ; rdfs:subPropertyOf :kin . :kin rdfs:label "kin of" .'
+    axioms = ":uncle owl:propertyChainAxiom (:parent :brother) ; rdfs:subPropertyOf :kin ."
+    axioms += ':kin rdfs:label "kin of" .'
     kb = reasoner.update({"1": ":a :parent :b .", "2": ":b :brother :c ."}, axioms)
     proof = kb.why(fact(kb, "a kin of c").id)
     assert "uncle subPropertyOf kin of" in proof.rule

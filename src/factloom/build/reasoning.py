@@ -20,7 +20,7 @@ from factloom.knowledge.snapshot import Snapshot
 
 
 def validate(config: Config, workspace: Path) -> None:
-    """Refuse a wrong ontology, rule or shape before any work. RDF that the graph already holds is not parsed."""
+    """Refuse a wrong ontology, rule or shape before any work. RDF that the graph holds is not parsed."""
     try:
         for name, text in _rule_files(config.rules):
             rules.parse(text, name)
@@ -82,7 +82,7 @@ def _statements(kind: str, path: Path) -> str:
         raise PipelineDefinitionError(f"The {kind} file {path} cannot be read. {error}") from None
     if document.kind != "rdf":
         raise PipelineDefinitionError(
-            f"The {kind} file {path} is not RDF. Give Turtle (.ttl), RDF/XML (.rdf, .owl) or JSON-LD (.jsonld)."
+            f"The {kind} file {path} is not RDF. Give Turtle (.ttl), RDF/XML (.owl) or JSON-LD (.jsonld)."
         )
     return document.text
 

@@ -56,9 +56,10 @@ def _check_suspects(draft: Draft, afresh: bool) -> None:
 
 def _touched(draft: Draft, rival_at: int) -> str:
     """Write a query for the subjects that changed, or that have a contested value which did."""
-    described = f"{changes(draft, 's', 'fact', 'lemma', 'evidence')} UNION ALL {changes(draft, 'term', 'entity', 'link', 'label')}"
+    stated = changes(draft, "s", "fact", "lemma", "evidence")
+    named = changes(draft, "term", "entity", "link", "label")
     within = helper_number(draft, rulebook.WITHIN)
-    return f"""WITH described (id) AS ({described})
+    return f"""WITH described (id) AS ({stated} UNION ALL {named})
                SELECT id FROM described UNION ALL
                SELECT rival.o FROM described CROSS JOIN lemma place ON place.o = id AND place.p = {within}
                CROSS JOIN lemma rival ON rival.s = place.s AND rival.p = {rival_at}"""

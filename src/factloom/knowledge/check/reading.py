@@ -24,7 +24,8 @@ def conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
     """Yield the conflicts, in the order of their subjects' IRIs."""
     rows = snapshot.db.execute(
         """SELECT s, kind, about, o, message FROM conflict
-           CROSS JOIN term ts ON ts.id = s CROSS JOIN term ta ON ta.id = about LEFT JOIN term tob ON tob.id = o
+           CROSS JOIN term ts ON ts.id = s CROSS JOIN term ta ON ta.id = about
+           LEFT JOIN term tob ON tob.id = o
            ORDER BY ts.value, kind, ta.value, tob.value, tob.datatype, tob.language, message"""
     )
     prover = Prover(snapshot)
@@ -42,7 +43,7 @@ def conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
 
 
 def _broken_rule(prover: Prover, policy: Policy, subject: int, name: int) -> Conflict:
-    """Gather the facts that break a rule. What it says about classes and properties is cited, and is no side."""
+    """Gather the facts that break a rule. Those about classes and properties are no side of it."""
     snapshot = prover.snapshot
     ways = list(prover.matcher.derivations((subject, helper_number(snapshot, rules.CONFLICT), name)))
     grounds = sorted(

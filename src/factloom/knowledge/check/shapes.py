@@ -1,4 +1,4 @@
-"""Validate the graph against SHACL shapes, with pySHACL. Any shape can look anywhere, so it reads the whole."""
+"""Validate the graph against SHACL shapes, with pySHACL. A shape can look anywhere, so it reads it all."""
 
 from __future__ import annotations
 

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from factloom.knowledge import facts, terms
 from factloom.knowledge.align import regions
-from factloom.knowledge.align.keys import fold
 from factloom.knowledge.infer import literals, rulebook
 from factloom.knowledge.infer.rules import Helper
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import RDF, XSD, Term
 
-_YEAR = re.compile("[0-9]{3,4}")
+_YEAR = re.compile(r"\b[0-9]{3,4}\b")
 
 
 class _Value(NamedTuple):
@@ -58,8 +57,9 @@ def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _
         *(subject, predicate, value),
     )
     prose = column(
-        """SELECT iif(kind = 'prose', source.id, 0) FROM evidence CROSS JOIN claim ON claim.id = evidence.claim
-           CROSS JOIN source ON source.id = claim.source WHERE s = ? AND p = ? AND o = ?""",
+        """SELECT iif(kind = 'prose', source.id, 0) FROM evidence
+           CROSS JOIN claim ON claim.id = evidence.claim CROSS JOIN source ON source.id = claim.source
+           WHERE s = ? AND p = ? AND o = ?""",
         *(subject, predicate, value),
     )
     region = regions.region_of(node.label) if node.iri else None
@@ -79,14 +79,14 @@ def _disagree(one: _Value, other: _Value) -> bool:
 
 
 def _read_alike(text: _Value, other: _Value) -> bool:
-    """Say whether a string may be another wording of a value: a translation, or a date that was not parsed."""
+    """Say whether a string may be a value in other words: a translation, or an unparsed date."""
     if text.term.datatype not in (XSD + "string", RDF + "langString"):
         return False
     if text.term.language and other.term.language and text.term.language[:2] != other.term.language[:2]:
         return True
-    words, others = fold(text.label).split(), fold(other.label).split()
+    words, others = (value.label.casefold().split() for value in (text, other))
     kind, key = literals.value_of(other.term)
-    years = [int(word) for word in words if _YEAR.fullmatch(word)]
+    years = [int(year) for year in _YEAR.findall(text.label)]
     if kind == "date":
         return not years or min(years) <= key[0] <= max(years)
     return words == others or (bool(years) and words == others[len(others) - len(words) :])

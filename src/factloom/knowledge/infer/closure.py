@@ -1,6 +1,6 @@
 """Keep `belief` closed under the rules, at a cost that follows the change.
 
-What is taken away goes by delete and re-derive: all that could have rested on it is removed, and then whatever
+What is taken away goes by delete and re-derive: all that could have rested on it is removed, and then what
 still has a proof comes back. So facts that only prove each other, in a cycle, go too. What is added spreads
 semi-naively: each round joins only the triples that the last one found. A conclusion is as confident as the
 weakest premise of its best proof, which does not depend on the order of the work.
@@ -33,7 +33,7 @@ _REJECTED = f"EXISTS (SELECT 1 FROM verdict b WHERE {_SAME} AND kind = 'reject')
 def workbench(draft: Draft) -> Iterator[None]:
     """Hold the tables through which `update` is told of a change and tells of its outcome.
 
-    `touched` takes the triples that may have changed, with the confidence at which each is now given, or NULL.
+    `touched` takes the triples that may have changed, with the confidence at which each is given, or NULL.
     `doubted` takes given triples whose consequences must be looked at again. `changed` gets the triples whose
     row in `belief` may differ from their fact or lemma.
     """
@@ -45,7 +45,7 @@ def workbench(draft: Draft) -> Iterator[None]:
 
 
 def update(draft: Draft, rules: Sequence[Rule], effort: float) -> None:
-    """Bring `belief` in line with `touched`, or refuse if that takes too many steps for a graph of its size."""
+    """Bring `belief` in line with `touched`, unless that takes too many steps for a graph of its size."""
     closure = _Closure(draft, rules)
     size = draft.value(
         "SELECT (SELECT count(*) FROM touched) + (SELECT coalesce(max(facts), 0) FROM version)"
@@ -60,9 +60,9 @@ def update(draft: Draft, rules: Sequence[Rule], effort: float) -> None:
         if next(ticks) <= allowed:
             raise
         raise KnowledgeError(
-            f"Inference was stopped, as it grows far faster than the graph. It was at the rule “{closure.rule}”. "
-            "Look for a key that very many things share, or a very long chain. Mend the data or the ontology, "
-            "or raise `inference_effort`."
+            "Inference was stopped, as it grows far faster than the graph. "
+            f"It was at the rule “{closure.rule}”. Look for a key that very many things share, or a very "
+            "long chain. Mend the data or the ontology, or raise `inference_effort`."
         ) from None
     finally:
         draft.db.set_progress_handler(None, 0)
@@ -78,9 +78,10 @@ class _Closure:
         self._present: set[tuple[int | None, int | None]] = set()
 
     def retract(self) -> None:
-        """Remove what rested on the triples that are gone or weaker, and leave in `found` what still holds."""
+        """Remove what rested on triples that are gone or weaker, and leave in `found` what still holds."""
         self._run(
-            f"""INSERT OR IGNORE INTO doubted SELECT s, p, o, NULL FROM touched t CROSS JOIN belief b USING (s, p, o)
+            f"""INSERT OR IGNORE INTO doubted SELECT s, p, o, NULL
+                FROM touched t CROSS JOIN belief b USING (s, p, o)
                 WHERE t.confidence < b.confidence OR t.confidence IS NULL AND (given OR {_REJECTED})"""
         )
         self._run(
@@ -95,7 +96,8 @@ class _Closure:
                 )
             self._run("DELETE FROM delta")
             self._run(
-                f"""INSERT INTO delta SELECT s, p, o, belief.confidence FROM found t CROSS JOIN belief USING (s, p, o)
+                f"""INSERT INTO delta SELECT s, p, o, belief.confidence
+                    FROM found t CROSS JOIN belief USING (s, p, o)
                     WHERE NOT EXISTS (SELECT 1 FROM doubted b WHERE {_SAME})"""
             )
             self._run("INSERT INTO doubted SELECT * FROM delta")
@@ -120,7 +122,8 @@ class _Closure:
                WHERE t.confidence > coalesce(b.confidence, -1)"""
         )
         self._run(
-            "INSERT OR REPLACE INTO belief SELECT *, TRUE FROM touched WHERE confidence IS NOT NULL ORDER BY 1, 2, 3"
+            """INSERT OR REPLACE INTO belief SELECT *, TRUE FROM touched
+               WHERE confidence IS NOT NULL ORDER BY s, p, o"""
         )
         self._accept()
         while predicates := self._predicates_in("delta"):
@@ -134,7 +137,8 @@ class _Closure:
             f"""INSERT INTO found SELECT {join.head}, {join.confidence} {join.clauses} AND NOT EXISTS (
                     SELECT 1 FROM belief b WHERE (b.s, b.p, b.o) = ({join.head})
                     AND (b.given OR b.confidence >= {join.confidence}))
-                ON CONFLICT DO UPDATE SET confidence = excluded.confidence WHERE excluded.confidence > found.confidence"""
+                ON CONFLICT DO UPDATE SET confidence = excluded.confidence
+                WHERE excluded.confidence > found.confidence"""
         )
 
     def _accept(self) -> None:
@@ -143,7 +147,8 @@ class _Closure:
             """DELETE FROM found WHERE (s, p, o) IN (SELECT s, p, o FROM verdict WHERE kind = 'reject')"""
         )
         self._run(
-            f"DELETE FROM found AS t WHERE EXISTS (SELECT 1 FROM touched b WHERE {_SAME} AND confidence NOT NULL)"
+            f"""DELETE FROM found AS t
+                WHERE EXISTS (SELECT 1 FROM touched b WHERE {_SAME} AND confidence IS NOT NULL)"""
         )
         self._run("INSERT OR REPLACE INTO belief SELECT *, FALSE FROM found")
         self._run("INSERT OR IGNORE INTO changed SELECT * FROM found")

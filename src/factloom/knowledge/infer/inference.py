@@ -66,7 +66,8 @@ def _touch(draft: Draft, triples: str) -> None:
     draft.db.execute(
         f"""INSERT OR IGNORE INTO touched SELECT s, p, o, coalesce(
                 (SELECT confidence FROM fact {same} AND NOT inferred),
-                (SELECT {AXIOMATIC} FROM axiom {same} AND NOT EXISTS (SELECT 1 FROM verdict {same} AND kind = 'reject')))
+                (SELECT {AXIOMATIC} FROM axiom {same}
+                 AND NOT EXISTS (SELECT 1 FROM verdict {same} AND kind = 'reject')))
             FROM ({triples}) t ORDER BY p, o, s"""
     )
 
@@ -84,7 +85,7 @@ def _doubt_single_values(draft: Draft) -> None:
 
 
 def _publish(draft: Draft, afresh: bool) -> None:
-    """Make a fact of each changed conclusion that rests on a source and says something, and lemmas of the rest."""
+    """Make facts of the conclusions that rest on a source and say something, and lemmas of the rest."""
     also = "TRUE" if afresh else "FALSE"
     draft.db.execute(
         f"""INSERT OR IGNORE INTO changed SELECT * FROM touched t WHERE coalesce(confidence, {AXIOMATIC}) > 1
@@ -95,7 +96,8 @@ def _publish(draft: Draft, afresh: bool) -> None:
             NOT (s = o AND p IN {tuple(reflexive)})
             AND (SELECT datatype = '' AND value NOT GLOB '{BLANK}*' FROM term WHERE id = s)
             AND (SELECT datatype = '' AND value NOT GLOB '_:*' FROM term WHERE id = p)
-            AND (SELECT datatype != '' OR value NOT GLOB iif(p = {type_}, '_:*', '{BLANK}*') FROM term WHERE id = o)
+            AND (SELECT datatype != '' OR value NOT GLOB iif(p = {type_}, '_:*', '{BLANK}*')
+                 FROM term WHERE id = o)
         END AS shown FROM changed CROSS JOIN belief b USING (s, p, o) WHERE NOT given OR b.confidence > 1"""
     held = "rowid IN (SELECT h.rowid FROM changed CROSS JOIN {} h USING (s, p, o) WHERE h.until IS NULL {})"
     with draft.scratch("outcome", outcome):

@@ -70,7 +70,7 @@ class Joins:
         self._db.create_function("holds", -1, holds, deterministic=True)
 
     def starting_at(self, rule: Rule, index: int, table: str, skip: str = "") -> Join:
-        """Match one pattern of a rule in a small table, and the others in `belief`, without the test `skip`."""
+        """Match one pattern in a small table and the others in `belief`, without the test `skip`."""
         first, others = rule.body[index], [*rule.body[:index], *rule.body[index + 1 :]]
         steps, bound = [], set()
         if relation := variable(first[1]):

@@ -33,7 +33,7 @@ class Value(NamedTuple):
 
 
 def value_of(term: Term) -> Value:
-    """Return what a term stands for. An IRI, or a literal that is not well formed, stands for its own text."""
+    """Return what a term stands for. An IRI, or a malformed literal, stands for its own text."""
     if term.datatype in _NUMBERS and (number := _number(term.value)) is not None:
         return Value("number", number)
     if term.datatype in _DATES and (parts := _date(term.value)):

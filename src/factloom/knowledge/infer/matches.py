@@ -59,7 +59,7 @@ class Matcher:
     def derivations(
         self, triple: Triple, least: float = 0.0, *, transitive: bool = False
     ) -> Iterator[Derivation]:
-        """Yield each way in which a transitive rule, or else any other, gives a triple from sure enough premises."""
+        """Yield each way in which the transitive rules, or the others, give a triple this surely."""
         for rank, rule, order in self._rules[transitive]:
             start = self._unify(rule.head, triple, {})
             if start is not None and self._passes(rule, start):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from factloom.knowledge import facts
 from factloom.knowledge.infer.matches import Belief, Derivation, Matcher
@@ -37,14 +37,16 @@ class Prover:
 
     def prove(self, triple: Triple) -> Proof | None:
         fact = next(facts.load(self.snapshot, [triple]), None)
-        if fact is None or not fact.inferred:
-            return fact and Proof(*astuple(fact))
+        if fact is None:
+            return None
+        if not fact.inferred:
+            return Proof(**asdict(fact))
         steps = _Search(self.matcher, self._paths, Belief(triple, fact.confidence, False, True)).steps()
         proofs: dict[Triple, Proof] = {}
         for goal, step in steps.items():
             if goal.is_fact:
                 proofs[goal.triple] = self._explained(goal, step, steps, proofs)
-        return proofs.get(triple) or Proof(*astuple(fact))
+        return proofs.get(triple) or Proof(**asdict(fact))
 
     def grounds(self, premises: Iterable[Belief]) -> Iterator[Belief]:
         """Yield the facts and axioms among some beliefs, and those that the others stand for."""
@@ -60,7 +62,8 @@ class Prover:
         grounds = dict.fromkeys(_unfolded(step.premises, steps))
         premises = (proofs.get(g.triple) or self.prove(g.triple) for g in grounds if g.is_fact)
         [fact] = facts.load(self.snapshot, [goal.triple])
-        return Proof(*astuple(fact), self.cite(step.rule.name, grounds), tuple(filter(None, premises)))
+        rule = self.cite(step.rule.name, grounds)
+        return Proof(**asdict(fact), rule=rule, premises=tuple(filter(None, premises)))
 
     def cite(self, rule: str, grounds: Iterable[Belief]) -> str:
         """Name a rule, and what the ontology gave it. Lists and restrictions have no names to cite."""

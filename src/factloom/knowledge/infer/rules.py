@@ -45,7 +45,7 @@ class Rule(NamedTuple):
 
     @property
     def is_transitive(self) -> bool:
-        """Whether it ends in `x p y, y p z -> x p z`, and asks nothing else of x, y and z but that x is not z."""
+        """Whether it ends in `x p y, y p z -> x p z`, and asks no more of these than that x is not z."""
         (x, p, z), y = self.head, self.body[-1][0]
         others = variables(*(slot for pattern in self.body[:-2] for slot in pattern), p)
         return (
