@@ -12,7 +12,7 @@ from factloom.build.language import Consultation
 from factloom.build.models import model_folder
 from factloom.engine import Stage, resource, stage, track_file, warn
 from factloom.extract import rdf, tables, values
-from factloom.extract.local import LocalModel
+from factloom.extract.local import LocalModel, UnreadableLanguage
 from factloom.extract.terms import with_terms
 from factloom.records import VALUE_TYPES, Claim, Document, Extraction, Mention, Name
 
@@ -56,9 +56,17 @@ def findings(
         case "rdf":
             return rdf.extract(document)
         case "table":
-            return tables.extract(document, mappings, lambda prose: findings(prose, read_prose, ()))
+            return tables.extract(document, mappings, lambda prose: _in_cells(prose, read_prose))
         case "prose":
             return map(_with_literals, read_prose(document))
+
+
+def _in_cells(prose: Document, read_prose: Extractor) -> Findings:
+    try:
+        return findings(prose, read_prose, ())
+    except UnreadableLanguage as error:  # the table's other columns still give their facts
+        warn(f"Its columns of running text are left out. {error}")
+        return ()
 
 
 def _with_literals(finding: Mention | Claim) -> Mention | Claim:
