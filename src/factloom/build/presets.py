@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from factloom.build.analysis import analyze_stage
-from factloom.build.config import Config, checked, read_options
+from factloom.build.config import Config, checked, is_script, read_options
 from factloom.build.extraction import local_stages
 from factloom.build.graph import align_stage, publish, store_stage
 from factloom.build.ingest import ingest_stages
@@ -27,12 +27,14 @@ def preset(name: str = "fast", config: str | os.PathLike[str] | None = None, **o
 
 def assemble(config: Config) -> Pipeline:
     """Return the pipeline that a configuration describes."""
+    pipeline = Pipeline(NAME, []).add_steps(filter(is_script, config.steps))  # first, for the readers in them
     consulting = language_stages(config) if config.preset == "standard" else []
     reading = [*ingest_stages(config), *terms_stages(config), *consulting, *local_stages(config)]
-    pipeline = Pipeline(NAME, [*reading, store_stage(config), *graph_stages(config), analyze_stage(config)])
+    for one in (*reading, store_stage(config), *graph_stages(config), analyze_stage(config)):
+        pipeline.add_stage(one)
     for name in config.without:
         pipeline.remove_stage(name)
-    return pipeline
+    return pipeline.add_steps(step for step in config.steps if not is_script(step))
 
 
 def regraph(config: Config) -> Pipeline:
