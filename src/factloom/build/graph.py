@@ -29,7 +29,9 @@ def store_stage(config: Config) -> Stage:
         sources: Any, document: Items[Document], extraction: Items[Extraction], workspace: Path
     ) -> None:
         apart = corrections.load(workspace).set_apart()
-        read, found = document.fingerprints, extraction.fingerprints
+        read = document.fingerprints
+        outrun = extraction.stale.keys() - document.stale.keys()  # these may be of an older text
+        found = {key: one for key, one in extraction.fingerprints.items() if key not in outrun}
         wanted = {key: f"{store.REVISION} {read[key]} {found[key]} {least}" for key in found}
         wanted |= {key: f"{wanted[key]} {sorted(labels)}" for key, labels in apart.items() if key in wanted}
         with Draft(workspace) as draft:

@@ -98,6 +98,11 @@ def language_stages(config: Config) -> list[Stage]:
         tally: Counter[str] = Counter()
         try:
             return Consultation(Extraction.of(language_model.read(prose_of(document, mappings), key, tally)))
+        except ChatError as error:
+            if error.fatal:
+                raise
+            # The fault is the model's and not the document's, which so keeps the facts that it had.
+            raise ChatError(str(error), passing=True) from None
         finally:
             _note(tally, key, language_model.options)
 

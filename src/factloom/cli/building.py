@@ -12,11 +12,13 @@ import click
 
 from factloom.build import build_knowledge_base
 from factloom.build.config import FILE_NAME, write_template
-from factloom.build.planning import prepare
+from factloom.build.estimate import estimate
+from factloom.build.planning import Build, prepare
 from factloom.build.presets import assemble
 from factloom.cli.common import emit_json, json_option, plain, workspace_option
 from factloom.cli.display import count
 from factloom.cli.running import exit_code, follow, print_plan, print_problems, run_options
+from factloom.cli.spending import estimate_lines, spend_lines
 from factloom.engine import RunOptions, RunRecord
 from factloom.engine.views.record import StageRecord
 from factloom.sources import SourceSpec
@@ -76,8 +78,7 @@ def build(
         return record
 
     if dry_run:
-        wanted, settled = prepare(named, workspace, config, given)
-        print_plan(assemble(settled).plan({"sources": wanted}, workspace=workspace, **options), as_json)
+        _dry_run(prepare(named, workspace, config, given), workspace, options, as_json)
     elif watch:
         from factloom.build.watch import changes
 
@@ -88,6 +89,17 @@ def build(
             click.echo("Watching for changes. Ctrl-C ends it.", err=True)
     else:
         raise SystemExit(exit_code(once()))
+
+
+def _dry_run(build: Build, workspace: Path, options: RunOptions, as_json: bool) -> None:
+    plan = assemble(build.config).plan({"sources": build.wanted}, workspace=workspace, **options)
+    unpaid = estimate(build.config, build.wanted, workspace, options) if "consult" in plan.stages else None
+    if unpaid and as_json:
+        emit_json(plan.to_dict() | {"estimate": unpaid})
+        return
+    print_plan(plan, as_json)
+    if unpaid:
+        click.echo("\n".join(estimate_lines(unpaid)))
 
 
 def _report(record: RunRecord, workspace: Path, as_json: bool) -> None:
@@ -105,6 +117,7 @@ def _summary(record: RunRecord, workspace: Path) -> Iterator[str]:
         yield "No documents were found, so there is nothing to build."
         return
     yield _reading(record)
+    yield from spend_lines(record.metrics)
     if "version" not in record.fields:
         yield f"The build {_ENDS.get(record.status, 'failed')}, and published nothing. {record.reason or ''}".strip()
         yield f"Its work is saved. To go on: factloom build{where}"

@@ -15,7 +15,7 @@ from factloom.extract.language.prompt import TEXT, Answer, Prompt, Stated, plain
 from factloom.extract.local.labels import OTHER
 from factloom.extract.local.names import Key, Names
 from factloom.extract.terms import apart
-from factloom.extract.terms.words import Finder, fits_case, words
+from factloom.extract.terms.words import Finder, fits_case, one_line, words
 from factloom.records import DATE, NUMBER, VALUE_TYPES, Claim, Mention, Name, Predicate
 
 CONFIDENCE = 0.8
@@ -133,16 +133,12 @@ class _Reading:
             if "\n\n" not in text[start:end]:
                 for name in matching:
                     found[name].append(
-                        Mention(Name(_one_line(text[start:end]), self._types[name]), start, end)
+                        Mention(Name(one_line(text[start:end]), self._types[name]), start, end)
                     )
         return {
             name: [one for one in mentions if fits_case(name, one.name.label)] or mentions
             for name, mentions in found.items()
         }
-
-
-def _one_line(wording: str) -> str:
-    return " ".join(re.sub(r"(?<=[\u3040-\u9fff])\n(?=[\u3040-\u9fff])", "", wording).split())
 
 
 def findings(parts: Iterable[Grounded]) -> Iterator[Mention | Claim]:

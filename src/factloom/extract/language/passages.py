@@ -15,6 +15,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from factloom.extract.language.spend import estimate_tokens
+from factloom.extract.terms.words import one_line
 from factloom.records import Document
 from factloom.sentences import Span, blocks, sentences
 
@@ -68,7 +69,7 @@ def _sentences(document: Document) -> Iterator[Sentence]:
     for block in blocks(document):
         for sentence in sentences(text, block):
             for start, end in _bounded(text, sentence):
-                yield Sentence(start, end, " ".join(text[start:end].split()), start == block[0])
+                yield Sentence(start, end, one_line(text[start:end]), start == block[0])
 
 
 def _bounded(text: str, sentence: Span) -> list[Span]:

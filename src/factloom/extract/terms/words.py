@@ -17,6 +17,7 @@ _MARKS = "\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0df
 _LETTER = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])"
 _SIGN = rf"(?<!{_LETTER})(?<![)%])[-−](?=\d)"
 _WORD = re.compile(rf"(?:{_SIGN})?{_LETTER}++(?:(?<=\d)[.,](?=\d){_LETTER}++)*+(?:\+\+|#(?!\w))?|[^\s\-‐‑–]")
+_WRAP_IN_WORD = re.compile("(?<=[\u3001-\u9fff\uff01-\uff5e])\\n(?=[\u3001-\u9fff\uff01-\uff5e])")
 _ALIKE = str.maketrans("’‘“”−", "''\"\"-", "\u00ad")
 
 
@@ -46,6 +47,11 @@ def _key(word: str) -> str:
     return (
         word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold().translate(_ALIKE)
     )
+
+
+def one_line(text: str) -> str:
+    """Return text with single spaces. In Chinese and Japanese, a wrapped line leaves none."""
+    return " ".join(_WRAP_IN_WORD.sub("", text).split())
 
 
 def fits_case(wording: str, found: str) -> bool:

@@ -1,0 +1,43 @@
+"""What a build says about a language model: the estimate of a dry run, and the spend of a real one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from factloom.cli.display import count
+from factloom.extract.language.spend import money
+
+if TYPE_CHECKING:
+    from factloom.build.estimate import Estimate
+
+
+def estimate_lines(estimate: Estimate) -> Iterator[str]:
+    """Say what is left to pay for."""
+    if not estimate.calls:
+        yield "Language model: no calls are needed."
+        return
+    size = _size(estimate.input_tokens, estimate.output_tokens, estimate.cost)
+    yield f"Language model: {count(estimate.calls, 'call')}, roughly {size}.{_reused(estimate.replies_reused)}"
+    if estimate.cost is None:
+        yield "For a cost, set `input_price` and `output_price` under `llm` in factloom.yaml."
+
+
+def spend_lines(metrics: Mapping[str, float]) -> Iterator[str]:
+    """Say what a run paid for, and how many of the model's claims held."""
+    number = {name.removeprefix("llm_"): int(one) for name, one in metrics.items() if name.startswith("llm_")}
+    if calls := number.get("calls"):
+        size = _size(number.get("input_tokens", 0), number.get("output_tokens", 0), metrics.get("llm_cost"))
+        yield f"Language model: {count(calls, 'call')}, {size}.{_reused(number.get('replies_reused', 0))}"
+    if dropped := sum(one for name, one in number.items() if name.startswith("dropped_")):
+        kept = count(number.get("claims_kept", 0), "claim")
+        yield f"Kept {kept} of the model's, and dropped {dropped:,}: report.md says why."
+
+
+def _size(input_tokens: int, output_tokens: int, cost: float | None) -> str:
+    tokens = f"{input_tokens:,} tokens in and {output_tokens:,} out"
+    return tokens if cost is None else f"{tokens}, costing {money(cost)}"
+
+
+def _reused(replies: int) -> str:
+    return f" {count(replies, 'reply')} reused." if replies else ""
