@@ -14,8 +14,8 @@ import numpy as np
 
 from factloom.extract.local.labels import LABELS, LOCATION, ORGANIZATION, OTHER, PERSON, PHRASE, SAME
 from factloom.extract.local.pairs import GAPS
-from factloom.extract.sentences import Span
 from factloom.records import DATE, NUMBER
+from factloom.sentences import Span
 from training.examples import COLUMN, Example, Floats, Marked, Triple, coverage
 
 TYPES = {"PER": PERSON, "ORG": ORGANIZATION, "LOC": LOCATION, "TIME": DATE, "NUM": NUMBER, "MISC": OTHER}
@@ -60,10 +60,14 @@ def dense(data: Path) -> list[Example]:
     return revised(data)[:VALIDATION_START]
 
 
+def annotated(data: Path) -> list[dict[str, Any]]:
+    documents = json.loads(gzip.decompress((data / "redocred/docred_train_annotated.json.gz").read_bytes()))
+    return [document for document in documents if document["title"] != "Lark Force"]
+
+
 def sparse(data: Path) -> list[Example]:
     """Return DocRED's documents, filled in by rules, each knowing how much of the truth it still lacks."""
-    documents = json.loads(gzip.decompress((data / "redocred/docred_train_annotated.json.gz").read_bytes()))
-    examples = [example(document) for document in documents if document["title"] != "Lark Force"]
+    examples = [example(document) for document in annotated(data)]
     complete = dense(data)
     rules = mine_rules(complete)
     for one in examples * 2:

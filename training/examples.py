@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +13,16 @@ from numpy.typing import NDArray
 from factloom.extract.local.labels import LABELS, PERSON, PHRASE, SAME, TAGS, UNSTATED
 from factloom.extract.local.pairs import GAPS, Layout, Tagged, lay_out
 from factloom.extract.local.windows import MAX_TOKENS, Vocabulary, Window
-from factloom.extract.sentences import Span, blocks
 from factloom.records import Document
+from factloom.sentences import Span, blocks
 
 Floats = NDArray[np.float32]
 Triple = tuple[int, int, str]
 """A subject and an object, as entity numbers, and a label."""
 
 COLUMN = {label: column for column, label in enumerate(LABELS)}
+ANY = ""
+"""The type of a mention whose tags are left to the network."""
 
 
 class Marked(NamedTuple):
@@ -46,12 +48,32 @@ class Example:
     mentions: list[Marked]
     triples: set[Triple] = field(default_factory=set)
     refuted: set[Triple] = field(default_factory=set)
+    unrelated: set[tuple[int, int]] = field(default_factory=set)
+    """Pairs that have no label but those given, in either direction, whatever the coverage."""
     coverage: Floats | None = None
     """None where only the mentions are labelled."""
     phrases: dict[tuple[int, int], Span] = field(default_factory=dict)
     unmarked: tuple[str, ...] = ()
     """Types of mention that this source leaves out, so that an unmarked word may be one."""
     tag_weight: float = 1.0
+
+
+def spliced(parts: list[Example], joint: str) -> Example:
+    """Join texts that have nothing to do with each other. Each is fully labelled, or only where it says."""
+    whole, base = Example("", [], coverage=coverage(), tag_weight=min(part.tag_weight for part in parts)), 0
+    for part in parts:
+        shift, entities = len(whole.text), {base + one.entity for one in part.mentions}
+        whole.unrelated |= set(product({one.entity for one in whole.mentions}, entities))
+        whole.unrelated |= set(combinations(entities, 2)) if part.coverage.any() else set()
+        whole.unrelated |= {(base + a, base + b) for a, b in part.unrelated}
+        whole.triples |= {(base + a, base + b, label) for a, b, label in part.triples}
+        whole.refuted |= {(base + a, base + b, label) for a, b, label in part.refuted}
+        whole.phrases |= {
+            (base + a, base + b): (i + shift, j + shift) for (a, b), (i, j) in part.phrases.items()
+        }
+        whole.mentions += [Marked(i + shift, j + shift, kind, base + n) for i, j, kind, n in part.mentions]
+        whole.text, base = whole.text + part.text + joint, max(entities, default=base) + 1
+    return whole
 
 
 class Phrase(NamedTuple):
@@ -121,9 +143,10 @@ def prepare(example: Example, window: Window) -> Lesson:
 def allowed_tags(window: Window, mentions: list[Tagged], unmarked: tuple[str, ...]) -> NDArray[np.bool_]:
     allowed = np.tile([tag == "O" or tag[2:] in unmarked for tag in TAGS], (len(window.words), 1))
     for first, last, kind in sorted(mentions, key=lambda mention: mention.last - mention.first):
-        allowed[first : last + 1] = False
-        allowed[first, TAGS.index(f"B-{kind}")] = True
-        allowed[first + 1 : last + 1, TAGS.index(f"I-{kind}")] = True
+        allowed[first : last + 1] = kind == ANY
+        if kind != ANY:
+            allowed[first, TAGS.index(f"B-{kind}")] = True
+            allowed[first + 1 : last + 1, TAGS.index(f"I-{kind}")] = True
     return allowed
 
 
@@ -131,13 +154,17 @@ def label_pairs(
     example: Example, nodes: dict[int, list[int]], covered: Floats
 ) -> tuple[NDArray[np.bool_], Floats]:
     true = np.zeros(covered.shape, bool)
+    for subject, object_ in example.unrelated:
+        for a, b in product(nodes[subject], nodes[object_]):
+            covered[a, b, : COLUMN[UNSTATED]] = covered[b, a, : COLUMN[UNSTATED]] = 0.9
     for subject, object_, label in example.refuted:
-        covered[np.ix_(nodes[subject], nodes[object_], [COLUMN[label]])] = 1
+        for a, b in product(nodes[subject], nodes[object_]):
+            covered[a, b, COLUMN[label]] = 1
     for subject, object_, label in example.triples | {(*pair, PHRASE) for pair in example.phrases}:
         for a in nodes[subject]:
             for b in nodes[object_]:
                 true[a, b, COLUMN[label]] = True
-                covered[a, b, COLUMN[UNSTATED]] = 1
+                covered[[a, b], [b, a], COLUMN[UNSTATED]] = 1
     for names in nodes.values():
         for a, b in permutations(names, 2):
             true[a, b, COLUMN[SAME]] = True

@@ -66,7 +66,7 @@ def write_graph(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]
 @torch.no_grad()
 def export(checkpoint: Path, folder: Path) -> None:
     model = network.Network().eval()
-    model.load_state_dict(torch.load(checkpoint)["network"])
+    model.load_state_dict(torch.load(checkpoint)["average"])
     folder.mkdir(parents=True, exist_ok=True)
     vocabulary = Vocabulary(shutil.copyfile(network.vocabulary_file(), folder / "vocab.txt"))
     (folder / "calibration.json").write_text(json.dumps({"scale": 1.0, "shifts": [0.0] * GAPS}))

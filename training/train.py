@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from factloom.extract.local.labels import RELATIONS
+from factloom.extract.local.labels import LABELS, RELATIONS
 from factloom.extract.local.windows import Vocabulary
 from training import docred
 from training.examples import Lesson, prepare, whole_window
@@ -23,7 +23,11 @@ from training.stages import STAGES, Stage, lessons
 
 STEP_TOKENS = 900
 ENCODER_RATE, HEAD_RATE = 2e-4, 1.2e-3
+AVERAGE_EVERY, AVERAGE_RATE = 10, 0.015
+"""What is exported is a moving average of the weights, which scores much better than the latest ones."""
 MASK_ID, MASKED_SHARE = 103, 0.08
+# Geography is half of all labels, and would drown out the rest.
+LABEL_WEIGHTS = torch.tensor([0.7 if label in ("P17", "P131", "P150", "P30") else 1.4 for label in LABELS])
 
 
 def batches(stream: Iterator[Lesson]) -> Iterator[list[Lesson]]:
@@ -73,7 +77,7 @@ def pair_loss(lesson: Lesson, logits: Tensor) -> Tensor:
     """A label is absent either because it is false, or because it is true and the source left it out."""
     true, covered = torch.from_numpy(lesson.true), torch.from_numpy(lesson.covered)
     absent = torch.log1p(-logits.sigmoid() * covered.masked_fill(true, 0) * (1 - 1e-6))
-    return -functional.logsigmoid(logits[true]).sum() - absent.sum()
+    return -((functional.logsigmoid(logits) * true + absent).sum((0, 1)) * LABEL_WEIGHTS).sum()
 
 
 def phrase_losses(network: Network, lesson: Lesson, encoded: Encoded) -> Iterator[Tensor]:
@@ -137,26 +141,31 @@ def learn(network: Network, optimizer: torch.optim.Optimizer, batch: list[Lesson
 def train(stage: Stage, data: Path, runs: Path) -> None:
     network, checkpoint, step = Network().train(), runs / f"{stage.name}.pt", 0
     optimizer = make_optimizer(network)
+    average = None
     if checkpoint.exists() or stage.after:
         saved = torch.load(checkpoint if checkpoint.exists() else runs / f"{stage.after}.pt")
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
-        step = saved["step"] if checkpoint.exists() else 0
+        step, average = saved["step"] if checkpoint.exists() else 0, saved.get("average")
+    average = average or {name: weights.clone() for name, weights in network.state_dict().items()}
     random.seed(f"{stage.name} {step}")
     vocabulary = Vocabulary(vocabulary_file())
     validation = docred.revised(data)[docred.VALIDATION_START :]
     held_out = [prepare(one, whole_window(vocabulary, one.text)) for one in validation]
-    recent, stream = Counter(), batches(lessons(stage, data, vocabulary))
+    recent, stream = Counter(), batches(lessons(stage, data, runs, vocabulary))
     while step < stage.steps:
         step += 1
         recent.update(learn(network, optimizer, next(stream), stage.pace(step)))
+        if step % AVERAGE_EVERY == 0:
+            for name, weights in network.state_dict().items():
+                average[name].lerp_(weights, AVERAGE_RATE)
         if step % 100 == 0:
             means = ", ".join(f"{kind} {loss / 100:.1f}" for kind, loss in recent.items())
             print(f"step {step}, {time.process_time():.0f} CPU seconds: {means}", flush=True)
             recent.clear()
         if step % 200 == 0 or step == stage.steps:
             state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "step": step}
-            torch.save(state, checkpoint.with_suffix(".new"))
+            torch.save(state | {"average": average}, checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
         if step % 800 == 0 or step == stage.steps:
             print(validate(network, held_out), flush=True)

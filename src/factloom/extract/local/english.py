@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote as escape
 
 import msgspec
 import numpy as np
 
-from factloom.extract.local.graphs import Floats, Graph, decode
-from factloom.extract.local.labels import LABELS, PHRASE, PHRASE_NAMESPACE, RELATIONS, SAME, TERM, UNSTATED
+from factloom.extract.local.graphs import Floats, Graph
+from factloom.extract.local.known import with_known
+from factloom.extract.local.labels import LABELS, PHRASE, RELATIONS, SAME, TERM, UNSTATED, phrase
 from factloom.extract.local.names import Key, Names
 from factloom.extract.local.pairs import Tagged, lay_out
 from factloom.extract.local.quotes import quote
+from factloom.extract.local.tags import decode
 from factloom.extract.local.windows import Vocabulary, Window
-from factloom.records import VALUE_TYPES, Claim, Document, Mention, Predicate
+from factloom.records import VALUE_TYPES, Claim, Mention, Predicate
 from factloom.sentences import Span
 
 FLOOR = 0.25
@@ -47,6 +48,7 @@ class _Reading(NamedTuple):
     window: Window
     states: Floats
     attention: Floats
+    certainty: dict[Tagged, float]
 
 
 class English:
@@ -59,13 +61,16 @@ class English:
             Graph(folder / f"{name}.onnx") for name in ("encoder", "relater", "phraser")
         )
 
-    def extract(self, document: Document) -> Iterator[Mention | Claim]:
-        """Yield the mentions, and then the claims."""
+    def extract(
+        self, text: str, blocks: Iterable[Span], known: Sequence[Mention] = ()
+    ) -> Iterator[Mention | Claim]:
+        """Yield the mentions of some blocks of a text, and then their claims."""
         names = Names()
         mentions: list[tuple[Key, Span]] = []
         links: list[_Link] = []
-        for window in self.vocabulary.windows(document):
-            reading, tagged = self._read(window)
+        for window in self.vocabulary.windows(text, blocks):
+            reading = self._read(window)
+            tagged = with_known(window, list(reading.certainty), known)
             keys = names.add([(window.wording(one.first, one.last), one.type) for one in tagged])
             found = list(zip(keys, tagged, strict=True))
             mentions += [(key, window.span(one.first, one.last)) for key, one in found]
@@ -74,10 +79,9 @@ class English:
                 links += self._relate(reading, found[start : start + _MAX_MENTIONS], names)
         return _findings(mentions, links, names)
 
-    def _read(self, window: Window) -> tuple[_Reading, list[Tagged]]:
+    def _read(self, window: Window) -> _Reading:
         tags, states, attention = self._encoder(ids=window.ids, shapes=window.shapes, firsts=window.firsts)
-        tagged = decode(tags, np.diff(window.sentence_of, prepend=-1) > 0)
-        return _Reading(window, states, attention), list(tagged)
+        return _Reading(window, states, attention, decode(tags, window))
 
     def _relate(self, reading: _Reading, found: list[tuple[Key, Tagged]], names: Names) -> Iterator[_Link]:
         groups: dict[Key, list[Tagged]] = defaultdict(list)
@@ -89,9 +93,9 @@ class English:
         layout = lay_out(reading.window, list(groups.values()))
         [scores] = self._relater(states=reading.states, attention=reading.attention, **layout.inputs())
         for a, b in np.argwhere(np.triu(scores[..., _SAME] + scores[..., _SAME].T > 2, 1)):
-            if names.type_of(keys[a]) == names.type_of(keys[b]) not in VALUE_TYPES:
-                names.join(keys[a], keys[b])
-        chances = self._chances(scores, layout.gaps)
+            names.suggest(keys[a], keys[b])
+        sure = np.array([max(reading.certainty.get(one, 1.0) for one in group) for group in groups.values()])
+        chances = self._chances(scores, layout.gaps) * np.sqrt(np.outer(sure, sure).clip(0))[..., None]
         for a, b, label in np.argwhere(chances >= FLOOR):
             ends = mentions[layout.nearest[a, b]], mentions[layout.nearest[b, a]]
             predicate = self._phrase(reading, *ends) if label == _PHRASE else _PREDICATES[label]
@@ -124,7 +128,7 @@ class English:
         label = window.wording(*best).lower() if best else ""
         if not label[:1].isalpha():
             return None
-        return Predicate(PHRASE_NAMESPACE + escape(label.replace(" ", "_"), safe=""), label)
+        return phrase(label)
 
 
 def _sigmoid(scores: Floats) -> Floats:

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from factloom.extract.local.demonyms import DEMONYM, FAITH
 from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON, TERM
 from factloom.records import VALUE_TYPES, Name
 
@@ -18,6 +19,18 @@ _TITLES = {"the", "mr", "dr", "prof", "sir", "president", "senator", "general"}
 _GENERATIONS = {"jr", "sr", "ii", "iii", "iv"}
 _LEGAL_FORMS = {"inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "llc", "plc"}
 _LEGAL_FORMS |= {"gmbh", "ag", "sa", "nv", "ab", "llp"}
+_TRADES = {
+    "group",
+    "holdings",
+    "systems",
+    "technologies",
+    "industries",
+    "motors",
+    "pharmaceuticals",
+    "records",
+}
+_TRADES |= {"robotics", "therapeutics", "logistics", "networks", "foods", "airlines", "partners", "labs"}
+_REALMS = {("republic", "of"), ("kingdom", "of"), ("city", "of"), ("state", "of")}
 _MINOR_WORDS = {"of", "and", "for", "the", "on", "in", "de", "s"}
 _MAX_RIVALS = 16
 
@@ -41,6 +54,8 @@ class Names:
         self._wordings: dict[Key, Counter[str]] = defaultdict(Counter)
         self._types: dict[Key, Counter[str]] = defaultdict(Counter)
         self._joined: dict[Key, Key] = {}
+        self._windows: Counter[Key] = Counter()
+        self._suggested: Counter[tuple[Key, Key]] = Counter()
         # For each short form and type, the fuller names that it could stand for, the latest last.
         self._fuller: dict[tuple[Key, str], dict[Key, None]] = defaultdict(dict)
         self._protagonist: Key | None = None
@@ -51,6 +66,7 @@ class Names:
         for key, (wording, kind) in zip(keys, mentions, strict=True):
             self._wordings[key][wording] += 1
             self._types[key][kind] += 1
+        self._windows.update(set(keys))
         for key in reversed(keys):
             self._offer(key, again=False)
         entities = []
@@ -71,24 +87,35 @@ class Names:
             key = self._joined[key]
         return key
 
-    def join(self, one: Key, other: Key) -> None:
-        """Record that two names are one entity."""
+    def suggest(self, one: Key, other: Key) -> None:
+        """Note that two names seem to be one entity in the latest window."""
+        if self.type_of(one) == self.type_of(other) not in VALUE_TYPES:
+            shorter, fuller = sorted([one, other], key=_fullness)
+            self._suggested[shorter, fuller] += 1
+
+    def _join(self, one: Key, other: Key) -> None:
         shorter, fuller = sorted([self.entity(one), self.entity(other)], key=_fullness)
         if shorter != fuller:
             self._joined[shorter] = fuller
 
     def settle(self) -> dict[Key, Name]:
         """Return the name of every key, now that the whole document has been seen."""
+        # "The Government" may mean the British one in a passage, and still not in the rest of a long text.
+        for (shorter, fuller), times in self._suggested.items():
+            if 2 * times >= self._windows[shorter] or shorter in _short_forms(fuller, OTHER):
+                self._join(shorter, fuller)
         for key in list(self._wordings):
             if len(candidates := self._candidates(key)) == 1:
-                self.join(key, candidates[0])
+                self._join(key, candidates[0])
         return {key: self._name(self.entity(key)) for key in self._wordings}
 
     def _name(self, key: Key) -> Name:
         wordings = self._wordings[key]
         kind = self.type_of(key)
         label = max(wordings, key=lambda wording: (not wording.isupper(), wordings[wording]))
-        return Name(label, OTHER if kind == TERM else kind)
+        label = label.removeprefix("the ") if kind not in VALUE_TYPES else label
+        adjective = kind != PERSON and (DEMONYM.fullmatch(label) or FAITH.fullmatch(label))
+        return Name(label, OTHER if kind == TERM or adjective else kind)
 
     def _offer(self, key: Key, again: bool) -> None:
         kind = self.type_of(key)
@@ -125,9 +152,11 @@ def _short_forms(key: Key, kind: str) -> Iterator[Key]:
         elif "of" not in key and "the" not in key:
             yield from (key[:1], key[-1:])
             yield from [(key[0], key[-1]), key[-2:]] if len(key) > 2 else []
-    elif kind == ORGANIZATION and key[-1] in _LEGAL_FORMS:
+    elif kind == ORGANIZATION and key[-1] in _LEGAL_FORMS | _TRADES:
         yield key[:-1]
         yield from _short_forms(key[:-1], kind)
+    elif kind == LOCATION and key[:2] in _REALMS:
+        yield key[2:]
     if kind in (ORGANIZATION, LOCATION, OTHER, TERM):
         initials = "".join(word[0] for word in key if word not in _MINOR_WORDS)
         yield from [(initials,)] if len(initials) > 2 or initials in ("us", "uk", "un", "eu") else []

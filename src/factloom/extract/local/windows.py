@@ -14,8 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from factloom.records import Document
-from factloom.sentences import Span, blocks, sentences
+from factloom.sentences import Span, sentences
 
 Ints = NDArray[np.int64]
 
@@ -77,14 +76,14 @@ class Vocabulary:
         self._opening, self._separator = self._ids["[CLS]"], self._ids["[SEP]"]
         self._spell = lru_cache(maxsize=50_000)(self._spell_anew)
 
-    def windows(self, document: Document) -> Iterator[Window]:
-        """Yield windows that hold every word of the document's prose once."""
-        passages = (
-            passage
-            for block in blocks(document)
-            for passage in _passages(self.sentences(document.text, block))
-        )
-        return (self.window(document.text, group) for group in _joined(passages))
+    def knows(self, word: str) -> bool:
+        """Return whether a word is common in English, perhaps but for its ending."""
+        return word in self._ids or (len(word) > 5 and (word[:-1] in self._ids or word[:-2] in self._ids))
+
+    def windows(self, text: str, blocks: Iterable[Span]) -> Iterator[Window]:
+        """Yield windows that hold every word of the blocks once."""
+        passages = (passage for block in blocks for passage in _passages(self.sentences(text, block)))
+        return (self.window(text, group) for group in _joined(passages))
 
     def sentences(self, text: str, block: Span) -> Iterator[Sentence]:
         """Yield a block's sentences; one that is too long for a window comes in parts."""
