@@ -1,7 +1,9 @@
+import io
 import json
 from datetime import date, datetime
 
 import msgspec
+import openpyxl
 import pytest
 import samples
 
@@ -152,6 +154,17 @@ def test_a_table_as_people_save_it_gives_the_clean_file_s_facts(name):
 )
 def test_a_column_s_cells_are_read_as_what_they_are(header, cells, values):
     assert column(cells, header) == values
+
+
+@pytest.mark.parametrize("left", [1, 3, 28])
+def test_a_number_that_a_workbook_shows_with_leading_zeros_keeps_them(left):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    sheet = book.create_sheet("Plants")
+    for row, cells in enumerate([["name", "area", "staff"], ["Acme", 2134, 7], ["Borealis", 10001, 8]], 4):
+        for column, value in enumerate(cells, left):
+            sheet.cell(row, column, value).number_format = "00000" if column == left + 1 else "General"
+    book.save(out)
+    assert facts(out.getvalue(), "a.xlsx") == facts("name,area,staff\nAcme,02134,7\nBorealis,10001,8")
 
 
 def test_a_workbook_s_own_values_keep_their_meaning():

@@ -42,7 +42,7 @@ def _read(file: olefile.OleFileIO, content: Content) -> Document:
     if file.exists("Workbook") or file.exists("Book"):
         from factloom.readers.office.sheets import read_workbook
 
-        return read_workbook(content.data)
+        return read_workbook(content.data, {})
     if file.exists("__properties_version1.0"):
         return _message(file)
     if content.extension in (".doc", ".ppt", ".xls", ".msg"):
