@@ -25,7 +25,8 @@ def ingest(folder, workspace):
 
     def run(*sources, web=None, **options):
         config = Config(web=WebOptions(**{"rate": 1000, "retries": 0} | (web or {})), **options)
-        pipeline = Pipeline("ingest", ingest_stages(config))
+        listing, parse = ingest_stages(config)
+        pipeline = Pipeline("ingest", [listing, parse.with_options(threads=True)])  # no worker to wait for
         result = pipeline.execute(
             {"sources": list(sources or [folder.path])}, workspace=workspace, max_workers=1
         )

@@ -134,7 +134,7 @@ def test_archives_past_a_limit_are_refused_and_leave_nothing(folder, ingest, wor
     causes = {"big.zip": "expands", "big.txt.gz": "expands", "deep.zip": "8 deep", "wide.zip": "members"}
     for name, cause in (causes | {"header.tgz": "header"}).items():
         assert cause in found.errors[f"docs/{name}"]
-    assert [path.name for path in (workspace / "copies").iterdir()] == ["index.db"]
+    assert list(workspace.glob("copies/[!.i]*")) == []
 
 
 def test_the_size_limit_is_for_members_and_not_for_their_archive(folder, ingest):
@@ -213,7 +213,7 @@ def test_lost_copies_are_made_again(folder, ingest, workspace, harm):
     elif harm == "index":
         (copies / "index.db").write_bytes(samples.noise())
     else:
-        next(path for path in copies.iterdir() if path.name != "index.db").unlink()
+        next(copies.glob("[!.i]*")).unlink()
     found = ingest(ocr=False)  # another option, so that it is parsed again
     assert (found.texts, found.errors) == ({"docs/a.zip/a.txt": "Text."}, {})
 

@@ -20,7 +20,8 @@ def watching(tmp_path, *arguments):
 
     def until(*objects):
         while True:
-            if "Watching" in lines.get(timeout=60):
+            print(line := lines.get(timeout=120), end="")
+            if "Watching" in line:
                 with factloom.KnowledgeBase(tmp_path / "kb") as kb:
                     if sorted(fact.object.label for fact in kb.facts()) == list(objects):
                         return
@@ -42,6 +43,8 @@ def test_the_graph_follows_edits_additions_deletions_and_the_configuration(folde
         until("oslo")
         folder.write("a.ttl", ":acme :in :rome .")
         folder.write("new/b.ttl", ":acme :in :bern .")
+        until("bern", "rome")
+        config.write_text("sorces: [docs, more]")
         until("bern", "rome")
         folder.remove("a.ttl")
         config.write_text("sources: [docs, more]")

@@ -201,12 +201,14 @@ def test_a_password_that_is_written_out_serves_one_command_and_is_stored_nowhere
     assert "zyzzyva" not in first.stdout + first.stderr
 
 
-def test_a_dry_run_counts_what_changed_and_keeps_nothing(site, cli, holding):
+def test_a_dry_run_counts_what_changed_and_leaves_the_work_to_the_build(site, cli, holding):
     url = site.put("/a.nt", triple("x"), ETag='"1"')
     cli("build", url)
     site.put("/a.nt", triple("zyzzyva"), ETag='"2"')
     plan = json.loads(cli("build", "--dry-run", "--json").stdout)
     assert plan["stages"]["parse"]["compute"] == 1
+    site.put("/a.nt", triple("x"), ETag='"1"')
+    assert (cli("build").returncode, site.visits[-1].status) == (0, 304)
     assert holding("zyzzyva") == []
 
 

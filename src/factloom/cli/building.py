@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from factloom.cli.common import emit_json, json_option, plain, workspace_option
 from factloom.cli.display import count
 from factloom.cli.running import exit_code, follow, print_plan, print_problems, run_options
 from factloom.cli.spending import estimate_lines, spend_lines
-from factloom.engine import RunOptions, RunRecord
+from factloom.engine import PipelineDefinitionError, RunOptions, RunRecord
 from factloom.engine.views.record import StageRecord
 from factloom.sources import SourceSpec
 
@@ -80,15 +81,23 @@ def build(
     if dry_run:
         _dry_run(prepare(named, workspace, config, given), workspace, options, as_json)
     elif watch:
-        from factloom.build.watch import changes
-
-        wanted, settled = prepare(named, workspace, config, given)
-        for _ in changes(wanted, workspace, settled):
-            if exit_code(once()) == 130:
-                raise SystemExit(130)
-            click.echo("Watching for changes. Ctrl-C ends it.", err=True)
+        _watch(prepare(named, workspace, config, given), workspace, once)
     else:
         raise SystemExit(exit_code(once()))
+
+
+def _watch(build: Build, workspace: Path, once: Callable[[], RunRecord]) -> None:
+    from factloom.build.watch import changes
+
+    with suppress(KeyboardInterrupt):
+        for _ in changes(build.wanted, workspace, build.config):
+            try:
+                if exit_code(once()) == 130:
+                    break
+            except PipelineDefinitionError as error:  # as while the configuration is being edited
+                click.echo(plain(f"Error: {error}"), err=True)
+            click.echo("Watching for changes. Ctrl-C ends it.", err=True)
+    raise SystemExit(130)
 
 
 def _dry_run(build: Build, workspace: Path, options: RunOptions, as_json: bool) -> None:

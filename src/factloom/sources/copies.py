@@ -106,8 +106,10 @@ class Copies:
         return self._db
 
     def _make_folder(self) -> None:
-        self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
-        self._folder.mkdir(0o700, exist_ok=True)
+        if not self._folder.exists():
+            self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+            self._folder.mkdir(0o700, exist_ok=True)
+            (self._folder / ".gitignore").write_text("*\n")  # after a dry run, the workspace has none
 
     def close(self) -> None:
         """Let go of the index."""
@@ -162,7 +164,7 @@ class Copies:
                 del self.known[key]
         used = {copy.digest for contents in self.known.values() for copy in contents.copies.values()}
         for name in os.listdir(self._folder):  # noqa: PTH208
-            if name not in used and not name.startswith(INDEX):
+            if name not in used and not name.startswith((INDEX, ".gitignore")):
                 (self._folder / name).unlink()
 
     def erase(self, keys: Collection[str]) -> None:
@@ -174,19 +176,10 @@ class Copies:
 
 
 class PretendCopies(Copies):
-    """The copies as a dry run sees them: it learns what they would be, and keeps none."""
+    """The copies in a dry run, which notes and removes nothing. The next build clears away what it wrote."""
 
     def put(self, key: str, contents: Contents) -> None:
         self.known[key] = contents
-
-    def scratch(self) -> IO[bytes]:
-        return tempfile.TemporaryFile(dir=self._folder if self._folder.exists() else None)
-
-    def write(self, chunks: Iterable[bytes]) -> str:
-        hasher = xxh3_128()
-        for chunk in chunks:
-            hasher.update(chunk)
-        return hasher.hexdigest()
 
     def keep_only(self, is_needed: Callable[[str], bool]) -> None:
         pass
