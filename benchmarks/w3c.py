@@ -27,6 +27,8 @@ TURTLE_BASE = "https://w3c.github.io/rdf-tests/rdf/rdf11/rdf-turtle/"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 NUMBERS = {XSD + name for name in ("integer", "decimal", "double", "float")}
 
+EVERYTHING = "CONSTRUCT WHERE { ?s ?p ?o }"
+
 KNOWN_MISSES = {}
 
 ENTRIES = """
@@ -57,7 +59,7 @@ def build(folder, names, scratch):
     home = Path(tempfile.mkdtemp(dir=scratch))
     (home / "no-statements.ttl").write_text("")  # so that a test with no data has a graph to ask
     copies = [shutil.copy(folder / name, home) for name in names] or [home / "no-statements.ttl"]
-    return build_knowledge_base(copies, workspace=home / "kb"), home / "kb"
+    return build_knowledge_base(copies, workspace=home / "kb", max_workers=1), home / "kb"
 
 
 def by_value(term):
@@ -102,7 +104,7 @@ def syntax_suite(folder, scratch):
             passed = (test["file"] in failed) == ("Negative" in test["kind"])
             if passed and test["result"]:
                 expected = list(ox.parse(path=folder / test["result"]))
-                found = kb.query(f"CONSTRUCT {{ ?s ?p ?o }} FROM <{test['file']}> {{ ?s ?p ?o }}")
+                found = sparql.query(kb.snapshot, EVERYTHING, default_graphs=[f"file:///{test['file']}"])
                 queried = rebased(found.serialize("application/n-triples").decode())
                 exact = canonical(rebased("".join(stated[test["file"]])), lambda term: term)
                 passed = exact == canonical(expected, lambda term: term) and canonical(queried) == canonical(

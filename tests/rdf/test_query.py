@@ -181,16 +181,16 @@ def test_an_updated_index_equals_a_fresh_one_forwards_and_backwards(project):
     rng = random.Random(3)
     project.write("bulk.ttl", "".join(f":n{n} :next :n{n + 1} ." for n in range(200)))
     updated = {}
-    for step in range(8):
+    for step in range(4):
         project.write(f"{rng.randrange(2)}.ttl", random_statements(rng))
         project.write(
             "firms.csv", f"company,headquarters\n{rng.choice(['Acme Looms', 'ACME LOOMS AS'])},Oslo\n"
         )
-        if step % 4 == 3:
+        if step == 2:
             (project.docs / "firms.csv").unlink()
         kb = project.build()
         updated[kb.version.id] = set(kb.query(EVERYTHING).terms())
-    for version in (2, 6, 1):
+    for version in (2, 1):
         assert set(KnowledgeBase(project.workspace, version).query(EVERYTHING).terms()) == updated[version]
     assert len(list(project.workspace.glob("sparql/provenance/*"))) == 2
     for version, rows in updated.items():

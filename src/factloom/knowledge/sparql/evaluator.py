@@ -118,10 +118,10 @@ def _explained(error: SyntaxError, text: str) -> str:
         return f"The query is not valid SPARQL: {error.msg}"
     number, column = int(place[1]), int(place[2]) - 1
     line = text.split("\n")[number - 1]
-    word = re.search(r"\S*$", line[max(column - 200, 0) : column + 1].rstrip())
-    if word and re.search(r"(?i)(?<![?$:/#])service", word[0]):
+    # The parser complains at the end of the longest keyword that it tried.
+    if re.search(r"(?i)(?<![?$:/#])service", line[max(column - 9, 0) : column + 7]):
         return "SERVICE is refused: a query never connects to anything. Build the other graph into this one."
-    if "CONSTRUCT" in error.msg and _UPDATE.search(text):
+    if re.search("CONSTRUCT|DESCRIBE", error.msg) and _UPDATE.search(text):
         return "Updates are refused: the graph changes only by `factloom build` and `factloom correct`."
     if "Prefix not found" in error.msg:
         cause = "A prefix is not declared"
