@@ -1,6 +1,7 @@
 """What the `standard` preset keeps of a model's answer."""
 
-import pytest
+from collections import Counter
+
 from chat_server import answer, claim, faithful
 
 CURIE = "Marie Curie was a physicist. She was born in\nWarsaw on 7 November 1867. Curie did not visit Lima."
@@ -30,27 +31,26 @@ def test_a_claim_becomes_a_fact_whose_quote_is_the_sources_own_text(folder, serv
     assert [mention.text for mention in curie.mentions] == ["Marie Curie", "Curie"]
 
 
-@pytest.mark.parametrize(
-    ("said", "reason"),
-    [
-        (claim("Marie Curie", "residence", "Warsaw", "Marie Curie lived in Warsaw."), "no_quote"),
-        (claim("Marie Curie", "residence", "Warsaw", ""), "no_quote"),
-        (claim("Marie Curie", "place of birth", "Paris", BORN), "no_name"),
-        (claim("She", "place of birth", "Warsaw", BORN), "no_name"),
-        (claim("Marie Curie", "residence", "Lima", BORN), "no_name"),
-        (claim("Marie Curie", "place of birth", "War", BORN), "no_name"),
-        (claim("Curie", "visited", "Lima", "Curie did not visit Lima.", asserted=False), "not_asserted"),
-        (claim("Marie Curie", "very " * 40, "Warsaw", BORN), "malformed"),
-        ({"subject": ["Marie Curie"]}, "malformed"),
-    ],
-)
-def test_a_claim_that_the_passage_does_not_bear_out_is_dropped_and_counted(
-    folder, server, standard, said, reason
-):
+UNFOUNDED = [
+    (claim("Marie Curie", "residence", "Warsaw", "Marie Curie lived in Warsaw."), "no_quote"),
+    (claim("Marie Curie", "residence", "Warsaw", ""), "no_quote"),
+    (claim("Marie Curie", "place of birth", "Paris", BORN), "no_name"),
+    (claim("She", "place of birth", "Warsaw", BORN), "no_name"),
+    (claim("Marie Curie", "residence", "Lima", BORN), "no_name"),
+    (claim("Marie Curie", "place of birth", "War", BORN), "no_name"),
+    (claim("Curie", "visited", "Lima", "Curie did not visit Lima.", asserted=False), "not_asserted"),
+    (claim("Marie Curie", "very " * 40, "Warsaw", BORN), "malformed"),
+    ({"subject": ["Marie Curie"]}, "malformed"),
+]
+
+
+def test_claims_that_the_passage_does_not_bear_out_are_dropped_and_counted(folder, server, standard):
     folder.write("curie.txt", CURIE)
-    server.answer = lambda _: answer(PEOPLE, said, claim("Marie Curie", "place of birth", "Warsaw", BORN))
+    good = claim("Marie Curie", "place of birth", "Warsaw", BORN)
+    server.answer = lambda _: answer(PEOPLE, *(said for said, _ in UNFOUNDED), good)
     assert standard() == ["Marie Curie — place of birth → Warsaw"]
-    assert standard.result.metrics[f"llm_dropped_{reason}"] == 1
+    dropped = {name: count for name, count in standard.result.metrics.items() if "dropped" in name}
+    assert dropped == Counter(f"llm_dropped_{reason}" for _, reason in UNFOUNDED)
 
 
 def test_a_quote_that_leaves_out_a_denial_is_shown_whole(folder, server, standard):

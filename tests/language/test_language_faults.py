@@ -36,10 +36,11 @@ def test_a_rate_limit_holds_back_every_call_for_as_long_as_it_asks(folder, serve
     assert min(request.time for request in server.requests[1:]) - server.requests[0].time >= 1.5
 
 
-@pytest.mark.parametrize("fault", [refusal(503, "Busy"), None, Response(200, b"<html>Gateway</html>")])
-def test_a_passing_fault_is_tried_again(server, standard, fault):
-    server.answer = first(fault)
-    assert standard() == [FACT]
+def test_passing_faults_are_tried_again(folder, server, standard):
+    folder.write("b.txt", "Acme employs Ben.")
+    folder.write("c.txt", "Acme employs Cem.")
+    server.answer = first(refusal(503, "Busy"), None, Response(200, b"<html>Gateway</html>"))
+    assert (len(standard()), len(server.requests)) == (3, 6)
 
 
 def test_a_reply_that_never_comes_times_out(server, standard):
@@ -72,7 +73,7 @@ def test_a_refusal_that_no_retry_cures_fails_at_once(folder, server, standard, r
     assert server.key not in errors(standard)
 
 
-@pytest.mark.parametrize("response", [refusal(401, "No"), refusal(500, "Down")])
+@pytest.mark.parametrize("response", [refusal(401, "No"), refusal(500, "Down"), refusal(400, "Odd")])
 def test_an_endpoint_that_fails_takes_nothing_out_of_the_graph(folder, server, standard, response):
     standard()
     for number in range(30):
@@ -81,7 +82,7 @@ def test_an_endpoint_that_fails_takes_nothing_out_of_the_graph(folder, server, s
     server.answer = lambda _: response
     assert standard(llm={"retries": 0, "concurrency": 1}) == [FACT]
     assert not standard.result.success
-    assert len(server.requests) < 10
+    assert len(server.requests) < 10 or response.status == 400
 
 
 def test_a_redirect_is_not_followed(server, standard):
@@ -92,20 +93,20 @@ def test_a_redirect_is_not_followed(server, standard):
     assert "Redirects are not followed" in errors(standard)
 
 
-@pytest.mark.parametrize("form", ["```json\n%s\n```", "<think>{hmm}</think>%s", "Here it is: %s Enjoy!"])
-def test_json_is_found_among_other_words(server, standard, form):
-    server.answer = lambda request: form % json.dumps(faithful(request))
-    assert standard() == [FACT]
-    assert len(server.requests) == 1
+def test_json_is_found_among_other_words(folder, server, standard):
+    forms = ["```json\n%s\n```", "<think>{hmm}</think>%s", "Here it is: %s Enjoy!"]
+    folder.write("b.txt", "Acme employs Ben.")
+    folder.write("c.txt", "Acme employs Cem.")
+    server.answer = lambda request: forms.pop() % json.dumps(faithful(request))
+    assert len(standard()) == len(server.requests) == 3
 
 
-@pytest.mark.parametrize(
-    "babble", ["I cannot help.", "", "{}", '{"claims": 7}', '{"claims": [1]}', '{"a":' * 9999]
-)
-def test_a_malformed_reply_is_asked_for_again(server, standard, babble):
-    server.answer = first(babble)
-    assert standard() == [FACT]
-    assert len(server.requests) == 2
+def test_a_malformed_reply_is_asked_for_again(folder, server, standard):
+    babble = ["I cannot help.", "", "{}", '{"claims": 7}', '{"claims": [1]}', '{"a":' * 9999 + "}"]
+    for number in range(len(babble) - 1):
+        folder.write(f"{number}.txt", f"Acme supplies Shop{number}.")
+    server.answer = lambda request: faithful(request) if len(request.body["messages"]) > 2 else babble.pop()
+    assert (len(standard()), len(server.requests)) == (6, 12)
 
 
 def test_a_passage_that_stays_malformed_costs_its_document_until_the_next_build(folder, server, standard):

@@ -141,11 +141,10 @@ def test_a_server_that_counts_no_tokens_still_has_a_spend(folder, server, standa
     assert standard.result.metrics["llm_input_tokens"] > standard.result.metrics["llm_output_tokens"] > 20
 
 
-def test_the_model_can_be_kept_for_the_depths_sample(folder, server, standard, monkeypatch):
-    monkeypatch.setitem(sys.modules["factloom.engine.depth"].SAMPLE_SIZES, "deep", 3)
+def test_the_model_can_be_kept_for_the_depths_sample(folder, server, standard):
     for number in range(8):
         folder.write(f"{number}.txt", f"Marie Curie was born in Warsaw. Acme supplies Shop{number}.")
-    standard(llm={"sample": True})
+    standard(llm={"sample": True}, depth_thresholds=(1, 3, 100))
     assert len(server.requests) == 3
     assert len({mention.source for mention in standard.kb.entities("Warsaw")[0].mentions}) == 5
 

@@ -72,28 +72,32 @@ def test_a_term_list_adds_entities_in_any_format(listed, name, content):
     assert seen(kb, "kinase") == ("Enzyme", ["kinases"])
 
 
-@pytest.mark.parametrize(
-    ("term", "text", "found"),
-    [
-        ("WHO", "Nobody who read the WHO report agreed.", ["WHO"]),
-        ("Sable", "A sable coat was sold by Sable.", ["Sable"]),
-        ("Heat Pump", "We fitted a heat-pump there.", ["heat-pump"]),
-        ("ion", "The station has an ion trap.", ["ion"]),
-        ("C++", "We like C, and we like C++.", ["C++"]),
-        ("Crohn's disease", "She studies Crohn’s disease.", ["Crohn’s disease"]),
-        ("青蒿素", "屠呦呦发现了青蒿\n素，用于治疗疟疾。", ["青蒿\n素"]),
-        ("GPU", "这台机器有两块ＧＰＵ和一块GPU卡。", ["ＧＰＵ", "GPU"]),
-        (
-            "Wärmepumpe",
-            "Die Wärmepumpe wurde gestern von unserem Nachbarn im Keller eingebaut.",
-            ["Wärmepumpe"],
-        ),
-        ("аспирин", "Аспирин снижает температуру и уменьшает боль.", ["Аспирин"]),
-        ("कम", "कमी है, पानी कम है।", ["कम"]),
-    ],
-)
-def test_a_term_is_found_as_whole_words_in_any_script(listed, term, text, found):
-    assert seen(listed(text, f"[Thing]\n{term}"), term) == ("Thing", found)
+SCRIPTS = [
+    ("WHO", "Nobody who read the WHO report agreed.", ["WHO"]),
+    ("Sable", "A sable coat was sold by Sable.", ["Sable"]),
+    ("Heat Pump", "We fitted a heat-pump there.", ["heat-pump"]),
+    ("ion", "The station has an ion trap.", ["ion"]),
+    ("C++", "We like C, and we like C++.", ["C++"]),
+    ("Crohn's disease", "She studies Crohn’s disease.", ["Crohn’s disease"]),
+    ("青蒿素", "屠呦呦发现了青蒿\n素，用于治疗疟疾。", ["青蒿\n素"]),
+    ("GPU", "这台机器有两块ＧＰＵ和一块GPU卡。", ["ＧＰＵ", "GPU"]),
+    (
+        "Wärmepumpe",
+        "Die Wärmepumpe wurde gestern von unserem Nachbarn im Keller eingebaut.",
+        ["Wärmepumpe"],
+    ),
+    ("аспирин", "Аспирин снижает температуру и уменьшает боль.", ["Аспирин"]),
+    ("कम", "कमी है, पानी कम है।", ["कम"]),
+]
+
+
+def test_a_term_is_found_as_whole_words_in_any_script(folder, listed):
+    for number, (_, text, _) in enumerate(SCRIPTS):
+        folder.write(f"{number}.txt", text)
+    kb = listed("Nothing.", "\n".join(["[Thing]", *(term for term, _, _ in SCRIPTS)]))
+    assert {term: seen(kb, term) for term, _, _ in SCRIPTS} == {
+        term: ("Thing", found) for term, _, found in SCRIPTS
+    }
 
 
 def test_a_term_renames_what_the_model_found_and_keeps_its_facts(listed):
