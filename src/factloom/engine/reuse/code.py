@@ -66,7 +66,7 @@ class Fingerprint:
         self.classes: list[type] = []
         self.bindings: dict[tuple[str, str], object] = {}
         """The globals of the user's modules that were reached."""
-        self._home = home
+        self._home = "" if home.startswith("factloom.engine") else home
         self._labels: dict[int, str] = {}
         self._reached: list[Any] = []
         for label, value in roots.items():

@@ -198,12 +198,12 @@ class EachRun(StageRun):
         self.digests |= {key: ref[0] for key, ref in results.items()}
         compound = [key for key, ref in results.items() if ref[0][0] in _COMPOUND]
         skips = [key for key in compound if results[key][0][0] == bundles.SKIP]
-        count = len(results) - len(skips)
+        refs = dict(results) if compound else results
         for key in compound:
-            results |= self._expanded(key, results.pop(key))
-        self.contents.refs |= results
-        self.made += results
-        return count
+            refs |= self._expanded(key, refs.pop(key))
+        self.contents.refs |= refs
+        self.made += refs
+        return len(results) - len(skips)
 
     def _expanded(self, key: str, ref: Ref) -> dict[str, Ref]:
         if ref[0][0] == bundles.SKIP:

@@ -21,7 +21,7 @@ from factloom.engine.work.resources import Resources
 from factloom.engine.work.tasks import Item, Job, Outcome, Output, Reply
 
 LARGEST_COPIED = 16_384
-"""A whole input up to this size is copied for each item, and a larger one once for each worker."""
+"""A whole input up to this size is copied for each item, and a larger one for each worker."""
 MOST_SHARED_FILES = 16
 
 

@@ -6,6 +6,7 @@ Modules that it can import go by name, and the rest, `__main__` among them, by v
 from __future__ import annotations
 
 import io
+import marshal
 import pickle
 import sys
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from functools import cached_property, lru_cache
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from threading import Lock, RLock, local
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -143,6 +144,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return getattr, (sys.modules[obj.__module__], obj.__qualname__)
         if isinstance(obj, MEMOISED) and not _is_found(obj):
             return _memoised, (obj.__wrapped__, obj.cache_parameters())
+        if isinstance(obj, CodeType):  # cloudpickle drops the file's name, which tracebacks need
+            return marshal.loads, (marshal.dumps(obj),)
         if isinstance(obj, cached_property):
             return cached_property, (obj.func,), {"attrname": obj.attrname}
         if type(obj) in _NEW_LOCKS:

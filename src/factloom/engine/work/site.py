@@ -1,4 +1,4 @@
-"""A run's foothold on one Dask worker: a pool of processes, so that limits and blame are as on one machine."""
+"""A run's foothold on one Dask worker: a pool of processes, so limits and blame are as on one machine."""
 
 from __future__ import annotations
 
