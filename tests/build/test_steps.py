@@ -41,7 +41,9 @@ def test_delta_mode_takes_two_versions_in_a_pipeline_of_its_own(folder, build, w
     for name in ("one", "two", "three"):
         folder.write("a.ttl", f":a :p :{name} .")
         build()
-    steps = PipelineBuilder().add_step("seen", "objects", delta_mode=True, base_version_id=1, target_version_id=2)
+    steps = PipelineBuilder().add_step(
+        "seen", "objects", delta_mode=True, base_version_id=1, target_version_id=2
+    )
     assert steps.build("own").execute(workspace=workspace).output == [("removed", "one"), ("added", "two")]
 
 

@@ -24,6 +24,7 @@ RESOURCES = [
     Name("John Smith", "Person", "http://example.org/jack"),
     Name("john", None, "http://example.org/john"),
     Name("Acme", "Organization", "http://example.org/acme"),
+    Name("", None, "http://example.org/acme"),
     Name("", None, "_:x"),
 ]
 RELATIONS = [

@@ -2,10 +2,18 @@
 
 from factloom.build.correcting import correct
 from factloom.build.delta import delta_step
-from factloom.build.forgetting import forget
 from factloom.build.evaluation import evaluate
+from factloom.build.forgetting import forget
 from factloom.build.planning import NoValidSourcesError
 from factloom.build.presets import preset
 from factloom.build.running import build_knowledge_base
 
-__all__ = ["NoValidSourcesError", "build_knowledge_base", "evaluate", "correct", "delta_step", "forget", "preset"]
+__all__ = [
+    "NoValidSourcesError",
+    "build_knowledge_base",
+    "correct",
+    "delta_step",
+    "evaluate",
+    "forget",
+    "preset",
+]

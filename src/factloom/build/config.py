@@ -42,7 +42,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     patterns: dict[str, str] = {}
     tables: tuple[TableMapping, ...] = ()
 
-    aliases: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    aliases: dict[str, tuple[str, ...]] = {}
     ontology: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
     inference_effort: Annotated[float, Meta(gt=0)] = 1.0

@@ -20,7 +20,9 @@ def delta_step(
     """
     inner = step if isinstance(step, Stage) else stage(step)
     if inner.each:
-        raise PipelineDefinitionError(f"The step {inner.name!r} takes one delta, so it cannot run for each item.")
+        raise PipelineDefinitionError(
+            f"The step {inner.name!r} takes one delta, so it cannot run for each item."
+        )
     if any(id is not None and (type(id) is not int or id < 0) for id in (base_version_id, target_version_id)):
         raise PipelineDefinitionError(f"The step {inner.name!r} needs whole numbers as its version ids.")
     return _DeltaStep(inner, base_version_id, target_version_id)

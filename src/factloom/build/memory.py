@@ -30,11 +30,11 @@ class Memory(Struct, frozen=True):
     forgotten: tuple[str, ...] = ()
     config: str | None = None
     own_pipeline: bool = False
-    options: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    options: dict[str, Any] = {}
 
 
 class Wanted(Struct, frozen=True):
-    """The sources of one build: those in `memory`, of which the keys in `untried` are new, and invalid ones."""
+    """A build's sources: those in `memory`, of which the keys in `untried` are new, and invalid ones."""
 
     memory: Memory
     invalid: dict[str, str]
@@ -93,7 +93,7 @@ def wanted(
 
 
 def after_trying(wanted: Wanted, workspace: Path) -> Memory:
-    """Return the memory without the new sources that gave no answer: a mistyped URL must not stay for ever."""
+    """Return the memory without new sources that gave no answer: a mistyped URL must not stay for ever."""
     named = (s for s in wanted.memory.named if key_of(s) not in wanted.untried or was_reached(s, workspace))
     return replace(wanted.memory, named=tuple(named))
 
@@ -106,7 +106,9 @@ def as_list(sources: Named | Iterable[Named]) -> list[Named]:
 def with_listed(wanted: Wanted, workspace: Path, listed: Iterable[Source], base: Path) -> Wanted:
     """Put the sources that a configuration lists in place of those that it listed before."""
     valid, invalid = _sift(workspace, listed, base, wanted.memory)
-    return replace(wanted, memory=replace(wanted.memory, listed=tuple(valid)), invalid=wanted.invalid | invalid)
+    return replace(
+        wanted, memory=replace(wanted.memory, listed=tuple(valid)), invalid=wanted.invalid | invalid
+    )
 
 
 def _sift(

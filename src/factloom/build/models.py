@@ -31,7 +31,7 @@ def model_folder(model: str | None) -> Path:
 
 
 def _from_hub(name: str, files: list[str]) -> Path:
-    """Download a model once. Later builds use that copy, and so neither connect nor change behind the user."""
+    """Download a model once. Later builds use that copy, so they neither connect nor change unasked."""
     try:
         from huggingface_hub import snapshot_download
     except ImportError:
@@ -45,4 +45,6 @@ def _from_hub(name: str, files: list[str]) -> Path:
     try:
         return Path(snapshot_download(name, allow_patterns=files))
     except Exception as error:  # its errors have no common base
-        raise PipelineDefinitionError(f"There is no folder {name}, and the hub did not give it: {error}") from error
+        raise PipelineDefinitionError(
+            f"There is no folder {name}, and the hub did not give it: {error}"
+        ) from error

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def convert(written: object, type_: type[T], origin: str) -> T:
-    """Return written options as a value of a type. Where a list is due, one value stands for a list of one."""
+    """Return written options as a value of a type. Where a list is due, one value will do."""
     try:
         return msgspec.convert(_tidy(written, inspect.type_info(type_), ""), type_)
     except msgspec.ValidationError as error:

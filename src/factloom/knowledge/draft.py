@@ -51,7 +51,7 @@ class Draft(Snapshot):
         return written.rowcount > 0
 
     def replay(self, *given: str) -> Iterator[int]:
-        """Be the draft of each version in turn, up to this one, with the `given` histories as they were then."""
+        """Be the draft of each version up to this one, with the `given` histories as they were then."""
         for self.version in range(1, self.version + 1):  # noqa: B020
             database.show(self.db, given, self.version)
             yield self.version

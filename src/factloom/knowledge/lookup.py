@@ -38,14 +38,14 @@ def search(snapshot: Snapshot, wanted: str) -> list[int]:
         (" ".join(words) or '""',),
     )
     ranked = sorted(
-        (not _spells(wanted, label or terms.local_name(iri), type_), -uses, len(label), iri, entity)
+        (not _spells(wanted, label, type_, iri), -uses, len(label), iri, entity)
         for entity, label, type_, uses, iri in rows
     )
     return list(dict.fromkeys([*_abbreviated(snapshot, wanted), *(row[-1] for row in ranked)]))
 
 
-def _spells(wanted: str, label: str, type_: str) -> bool:
-    return keys.key(label, type_) == keys.key(wanted, type_)
+def _spells(wanted: str, label: str, type_: str, iri: str) -> bool:
+    return keys.key(label or terms.local_name(iri), type_) == keys.key(wanted, type_)
 
 
 def _abbreviated(snapshot: Snapshot, acronym: str) -> list[int]:
@@ -61,9 +61,8 @@ def named(snapshot: Snapshot, name: str) -> list[int]:
     """Return the entities that a name spells in full, or the one of an IRI."""
     if entity := by_iri(snapshot, name):
         return [entity]
-    names = (
-        "SELECT label, type FROM link CROSS JOIN name ON name.id = link.name WHERE entity = ? AND role != ?"
-    )
+    names = """SELECT label, type, value FROM link CROSS JOIN name ON name.id = link.name
+               CROSS JOIN term ON term.id = name.term WHERE entity = ? AND role != ?"""
     return [
         entity
         for entity in search(snapshot, name)

@@ -142,7 +142,8 @@ class _Units:
         given = any(name.role == GIVEN for name in names)
         fullness = 0 if given else len(unit.value.partition("/")[0].partition("@")[0])
         blank = unit.value.startswith("_:")
-        return unit not in self._preferred, not given, blank, not names[0].type, -fullness, unit
+        typed = any(name.type for name in names)
+        return unit not in self._preferred, not given, blank, not typed, -fullness, unit
 
     def _group(self, units: list[Term]) -> Group:
         head, names = units[0], [name for unit in units for name in self.names[unit]]

@@ -13,10 +13,10 @@ from factloom.knowledge.terms import Term
 
 
 def names_in(snapshot: Snapshot, block: int) -> list[Known]:
-    """Return the names of a block, with those that no source has now."""
+    """Return the names of a block, even unused ones, in an order that history cannot sway."""
     rows = snapshot.db.execute(
         """SELECT name.id, value, datatype, language, label, type, role, hint, uses
-           FROM name JOIN term ON term.id = name.term WHERE block = ?""",
+           FROM name JOIN term ON term.id = name.term WHERE block = ? ORDER BY 2, 3, 4, 5, 6, 7, 8""",
         (block,),
     )
     return [Known(row[0], Term(*row[1:4]), *row[4:]) for row in rows]

@@ -1,0 +1,124 @@
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+import samples
+
+
+def records(done):
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+CURIE, DARWIN = "Marie Curie was born in Warsaw.", "Charles Darwin was born in Shrewsbury."
+
+
+def test_every_quote_is_its_sources_text_and_stands_on_its_page(folder, cli):
+    folder.write("lives.pdf", samples.pdf([CURIE, DARWIN]))
+    folder.write("note.md", f"# Notes 🙂\r\n\r\nCafe\u0301s aside, {DARWIN}")
+    built = cli("build", "docs", "--min-confidence", 0.3)
+    assert "Read 2 documents" in built.stdout
+    assert "Next: factloom facts" in built.stdout
+    texts = {
+        source: records(cli("text", source, "--json"))[0]["text"]
+        for source in ("docs/lives.pdf", "docs/note.md")
+    }
+    cited = [evidence for fact in records(cli("facts", "--json")) for evidence in fact["evidence"]]
+    assert all(texts[e["source"]][e["start"] : e["end"]] == e["quote"] for e in cited)
+    assert {(e["page"], e["quote"][:7]) for e in cited if e["page"]} == {(1, "Marie C"), (2, "Charles")}
+    [fact, *_] = records(cli("facts", "Warsaw", "--asserted", "--json"))
+    assert "docs/lives.pdf, page 1, characters 0-" in cli("why", fact["id"]).stdout
+
+
+def test_each_bad_file_is_named_with_its_cause_and_costs_only_itself(folder, cli):
+    folder.write("good.ttl", ":a :p :b .")
+    folder.write("cut.pdf", samples.truncated_pdf())
+    folder.write("locked.pdf", samples.encrypted_pdf())
+    folder.write("noise.txt", samples.noise())
+    done = cli("build", "docs", "nowhere", "--json")
+    record = json.loads(done.stdout)
+    causes = {error["item"]: error["error"] for error in record["errors"]}
+    assert (done.returncode, record["status"], record["success_rate"]) == (3, "degraded", 0.2)
+    assert "truncated" in causes["docs/cut.pdf"]
+    assert "password" in causes["docs/locked.pdf"]
+    assert "no such file" in causes["nowhere"]
+    assert causes["docs/noise.txt"]
+    assert len(records(cli("facts", "--json"))) == 1
+    again = cli("build")
+    assert all(name in again.stdout + again.stderr for name in ("cut.pdf", "locked.pdf", "noise.txt"))
+
+
+def test_nothing_to_read_is_no_data_and_nothing_valid_is_an_error(folder, cli):
+    assert (cli("build").returncode, cli("facts").returncode) == (2, 2)
+    invalid = cli("build", "nowhere")
+    assert (invalid.returncode, "Traceback" in invalid.stderr) == (2, False)
+    assert records(cli("build", "docs", "--json"))[0]["status"] == "no_data"
+
+
+def test_emptying_a_folder_retracts_its_facts(folder, build):
+    folder.write("a.ttl", ":a :p :b .")
+    build()
+    folder.remove("a.ttl")
+    assert build().facts() == []
+
+
+def test_a_dry_run_changes_nothing(folder, cli, workspace):
+    folder.write("a.ttl", ":a :p :b .")
+    done = cli("build", "docs", "--dry-run")
+    assert (done.returncode, "parse" in done.stdout) == (0, True)
+    assert not (workspace / "knowledge.db").exists()
+
+
+@pytest.mark.parametrize("command", ["facts", "entities", "sources", "text old.ttl", "why old", "diff"])
+def test_a_reading_command_can_read_an_earlier_version(folder, build, cli, command):
+    folder.write("old.ttl", ":old :p :o .")
+    build()
+    folder.remove("old.ttl")
+    folder.write("new.ttl", ":new :p :o .")
+    build()
+    shown = cli(*command.split(), "--at", 1).stdout
+    assert ("old" in shown, "new" in shown) == (True, False)
+
+
+def test_a_decision_can_be_made_listed_and_undone(folder, build, cli):
+    folder.write("a.ttl", ":a :p :b .")
+    [fact] = build().facts()
+    assert "Version 2 has 0 facts" in cli("correct", "reject", fact.id).stdout
+    assert cli("correct", "list").stdout == f"reject {fact.id} a — p → b\n"
+    assert "Version 3 has 1 fact" in cli("correct", "reject", fact.id, "--undo").stdout
+    assert records(cli("forget", "docs", "--json")) == [{"forgotten": ["docs/a.ttl"]}]
+
+
+def test_init_writes_a_configuration_that_builds_and_never_overwrites_one(folder, cli, tmp_path):
+    folder.write("a.ttl", ":a :p :b .")
+    assert cli("init", "docs").returncode == 0
+    assert records(cli("build", "--json"))[0]["version"] == 1
+    assert cli("init").returncode == 2
+
+
+def test_a_document_cannot_steer_the_terminal(folder, build, cli):
+    folder.write("a.ttl", r':a :p "\u001b[2Jgone" .')
+    build()
+    assert "\x1b" not in cli("facts").stdout
+
+
+def test_a_newer_format_is_refused(folder, build, cli, workspace):
+    folder.write("a.ttl", ":a :p :b .")
+    build()
+    with closing(sqlite3.connect(workspace / "knowledge.db")) as db:
+        db.execute("PRAGMA user_version = 99")
+    for command in ("facts", "build"):
+        done = cli(command)
+        assert (done.returncode, "Upgrade factloom" in done.stderr) == (2, True)
+
+
+def test_help_and_import_load_no_layer():
+    code = (
+        "import sys, factloom.cli; factloom.cli.main(['--help'], standalone_mode=False);"
+        "print(*sys.modules, file=sys.stderr)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr.split()
+    assert {name for name in loaded if name.startswith(("factloom.", "msgspec"))} == {"factloom.cli"}
