@@ -117,12 +117,14 @@ class KnowledgeBase:
         """Return the facts removed and added from one version to another: by default, the last two."""
         return list(self.iter_diff(base, target))
 
-    def iter_diff(self, base: int | None = None, target: int | None = None) -> Iterator[Change]:
-        """Yield what `diff` returns, one at a time. Version 0 is the empty graph."""
+    def iter_diff(
+        self, base: int | None = None, target: int | None = None, *, offset: int = 0
+    ) -> Iterator[Change]:
+        """Yield what `diff` returns, one at a time, from `offset` on. Version 0 is the empty graph."""
         target = self.snapshot.version if target is None else target
         base = max(target - 1, 0) if base is None else base
         with Snapshot(self.workspace, target) as after, Snapshot(self.workspace, base) as before:
-            yield from versions.diff(before, after)
+            yield from versions.diff(before, after, offset)
 
     def search(self, words: str, *, limit: int = 10) -> Matches:
         """Return the best entities, facts and passages for some words. The last may be unfinished."""

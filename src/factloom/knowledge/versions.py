@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Iterator
 
@@ -10,7 +11,7 @@ from msgspec.structs import astuple
 from factloom.knowledge import facts, terms
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.snapshot import Snapshot
-from factloom.records import Change, Version
+from factloom.records import Change, Fact, Version
 
 EMPTY = Version(0, "", 0, 0, 0, 0, 0)
 """What there is before the first version."""
@@ -79,12 +80,16 @@ def history(snapshot: Snapshot) -> list[Version]:
     ]
 
 
-def diff(base: Snapshot, target: Snapshot) -> Iterator[Change]:
-    """Yield the facts that only `base` has, then those that only `target` has."""
-    for fact in facts.load(base, base.db.execute(facts.in_order(_only_in(base.version, target.version)))):
-        yield Change("removed", fact)
-    for fact in facts.load(target, target.db.execute(facts.in_order(_only_in(target.version, base.version)))):
-        yield Change("added", fact)
+def diff(base: Snapshot, target: Snapshot, offset: int = 0) -> Iterator[Change]:
+    """Yield the facts that only `base` has, then those that only `target` has, from the `offset`th on."""
+    positions = itertools.count()
+
+    def only_in(one: Snapshot, other: Snapshot) -> Iterator[Fact]:
+        triples = one.db.execute(facts.in_order(_only_in(one.version, other.version)))
+        return facts.load(one, (triple for triple in triples if next(positions) >= offset))
+
+    yield from (Change("removed", fact) for fact in only_in(base, target))
+    yield from (Change("added", fact) for fact in only_in(target, base))
 
 
 def _only_in(version: int, other: int) -> str:
