@@ -104,7 +104,7 @@ def browser():
         pytest.skip("needs chromium on PATH")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
@@ -115,7 +115,7 @@ def page(browser):
     faults = []
     with browser.new_context(reduced_motion="reduce") as context:
         page = context.new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(30_000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
         local = ("http://127.0.0.1:", "file:", "data:", "blob:")

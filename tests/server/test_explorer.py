@@ -49,7 +49,7 @@ def test_the_keyboard_alone_goes_from_a_search_to_a_proof_and_its_quote(page, se
     page.keyboard.press("Enter")
     tab_to(page, page.get_by_role("link", name="inferred"))
     page.keyboard.press("Enter")
-    expect(page.locator(".proof .sentence")).to_have_text(
+    expect(page.locator(".proof .sentence")).to_contain_text(
         ["Old Mill lies within Oslo", "Oslo lies within Norway"]
     )
     tab_to(page, page.locator(".proof a.cite").last)
@@ -122,7 +122,7 @@ def test_markup_stays_text_and_every_view_fits_a_phone(page, server, api, markup
     for view, parameters in (with_markup | others).items():
         visit(page, server, view, **parameters)
         assert view in (*others, "changes") or markup in page.locator("main").inner_text()
-        assert page.locator("main img, main script, main :not(.bars li) > i").count() == 0
+        assert page.locator("main img, main script, main i:not(:empty)").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
 
 

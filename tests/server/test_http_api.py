@@ -90,7 +90,8 @@ def test_conflicts_and_changes_are_listed(api):
     assert {fact["object"]["label"] for fact in conflict["facts"]} == {"1851", "1853"}
     changes = {(c["change"], c["fact"]["predicate"]["label"]) for c in api("changes")["items"]}
     assert changes == {("removed", "callsAt"), ("added", "opened")}
-    assert api("changes", base=0, target=1, limit=5)["next"] == 5
+    first = api("changes", limit=1)
+    assert first["items"] + api("changes", offset=first["next"])["items"] == api("changes")["items"]
 
 
 @pytest.mark.parametrize(
@@ -144,6 +145,9 @@ def test_the_server_follows_builds_forgetting_and_a_workspace_made_anew(folder, 
     assert shown() == {"first", "secret"}
     forget(secret, workspace=workspace)
     assert shown() == {"first"}
+    assert not [
+        file for file in workspace.rglob("*") if file.is_file() and b"org/secret" in file.read_bytes()
+    ]
     shutil.rmtree(workspace)
     folder.remove("a.ttl")
     build()

@@ -124,11 +124,11 @@ def changes(
     limit: Limit = 25,
 ) -> Page[Change]:
     """The facts removed and added from one version to another: by default, the last two."""
-    return _page(islice(kb.iter_diff(base, target), offset, None), offset, limit)
+    return _page(kb.iter_diff(base, target, offset=offset), offset, limit)
 
 
 READING = (
     *(Endpoint(function, "quick") for function in (suggest, search, entity, names, excerpt)),
     *(Endpoint(function) for function in (related, fact, path, sources, picture, versions)),
-    *(Endpoint(function, alone=True) for function in (overview, conflicts, changes)),
+    *(Endpoint(function, "whole") for function in (overview, conflicts, changes)),
 )

@@ -24,19 +24,12 @@ from factloom.server.kept import Kept
 class Endpoint:
     """`function` takes `kb` or `workspace`, then the query's parameters or, if it `writes`, a body's fields.
 
-    One that reads the whole graph runs `alone`, so that visitors who come together cause its work once.
+    In the lane "whole" it runs one call at a time, so that visitors who come together cause its work once.
     """
 
-    def __init__(
-        self,
-        function: Callable[..., object],
-        lane: Lane = "slow",
-        *,
-        alone: bool = False,
-        writes: bool = False,
-    ) -> None:
+    def __init__(self, function: Callable[..., object], lane: Lane = "slow", *, writes: bool = False) -> None:
         self.function, self.lane, self.writes = function, lane, writes
-        self._kept, self._alone = Kept(), threading.Lock() if alone else nullcontext()
+        self._kept, self._alone = Kept(), threading.Lock() if lane == "whole" else nullcontext()
         self.path = f"/api/{function.__name__}"
         self.summary = inspect.getdoc(function) or ""
         hints = get_type_hints(function, include_extras=True)

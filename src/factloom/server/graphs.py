@@ -13,10 +13,10 @@ from factloom.knowledge import KnowledgeBase, database
 
 T = TypeVar("T")
 
-Lane = Literal["quick", "slow", "query", "correction"]
+Lane = Literal["quick", "slow", "whole", "query", "correction"]
 """Requests wait only for others in their own lane, so no slow query delays a search."""
 
-_WIDTHS: dict[Lane, int] = {"quick": 2, "slow": 4, "query": 8, "correction": 1}
+_WIDTHS: dict[Lane, int] = {"quick": 2, "slow": 4, "whole": 4, "query": 8, "correction": 1}
 
 
 class Graphs:

@@ -51,6 +51,6 @@ export function factRow(fact, ...lead) {
 
 export function quotation(cited, href) {
   const where = [cited.source, placeOf(cited)].filter(Boolean).join(", ");
-  const quote = h("blockquote", { dir: "auto" }, shortened(cited.quote, 1200));
+  const quote = h("blockquote", { dir: "auto" }, shortened(cited.quote, 1200).replace(/(?<=\S)\t+/g, " · "));
   return h("figure.quotation", quote, h("figcaption", href ? h("a", { href }, where) : where));
 }

@@ -69,7 +69,7 @@ export function picker({ label, placeholder, value = "", onPick, onWords }) {
 export const searchBox = (go, value) =>
   picker({
     label: "Search",
-    placeholder: "Search for a name or some words…",
+    placeholder: "Search the graph…",
     value,
     onPick: ({ iri }) => go("entity", { iri }),
     onWords: (q) => go("search", { q }),

@@ -66,7 +66,7 @@ export function timeline({ stages, started, seconds }) {
   const share = (time) => `${(100 * time) / (seconds || 1)}%`;
   const row = ([name, stage]) => {
     const taken = stage.status === "running" ? seconds - offset(stage) : stage.seconds;
-    const counts = ["computed", "reused", "failed", "skipped"].filter((kind) => stage[kind]);
+    const counts = ["computed", "reused", "failed", "skipped"].filter((kind) => stage[kind] && settled(stage) > 1);
     const bar = stage.started && h(`i.${stage.status}`, { style: { left: share(offset(stage)), width: share(taken) } });
     const said = counts.map((kind) => `${number(stage[kind])} ${kind}`).join(", ") || stage.reason || stage.status;
     return h("li", h("b", name), h("span.track", bar), h("span", stage.started && duration(taken)), h("span.quiet", said));

@@ -37,7 +37,7 @@ function relationRows(node, { predicate, incoming, count: total, ties }) {
   const first = { items: ties, next: ties.length < total ? ties.length : null };
   const parameters = { iri: node.iri, predicate: predicate.iri, incoming };
   const rows = paged(h("ul.rows"), "related", parameters, first, row, (shown) => `Show more (${number(total - shown)} left)`);
-  const title = incoming ? `is the “${predicate.label}” of` : predicate.label;
+  const title = incoming ? `… ${predicate.label} → ${shortened(node.label, 40)}` : predicate.label;
   return h("section.relation", h("h3", { title: predicate.iri }, title), rows);
 }
 

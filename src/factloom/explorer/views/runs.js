@@ -54,7 +54,7 @@ async function follow(signal, show, complain) {
 const command = (label) => action(label, () => post("steer", { command: label.toLowerCase() }));
 
 function summary({ pipeline, started, seconds, status, reason }) {
-  const when = started ? `“${pipeline}” started ${moment(started)}, and has run for ${duration(seconds)}.` : "";
+  const when = started ? `The pipeline “${pipeline}” started ${moment(started)}, and has run for ${duration(seconds)}.` : "";
   return h("span", [COMMANDS[status] ? when : when.replace("has run", "ran"), reason, MEANINGS[status]].filter(Boolean).join(" "));
 }
 
