@@ -49,7 +49,7 @@ class Caller:
         self._shared_files = dependencies(notes)
 
     def perform(self, items: Sequence[Item], begin: Callable[[int], object] = int) -> Reply:
-        """Call the stage on items in turn, telling `begin` of each, until the job's time for a batch is up."""
+        """Call the stage on items in turn, telling `begin` of each, until a batch's time is up."""
         start = monotonic()
         if self._stage.batch and (together := self._together(items, begin)):
             return Reply(together, monotonic() - start)
