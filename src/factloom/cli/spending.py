@@ -18,7 +18,8 @@ def estimate_lines(estimate: Estimate) -> Iterator[str]:
         yield "Language model: no calls are needed."
         return
     size = _size(estimate.input_tokens, estimate.output_tokens, estimate.cost)
-    yield f"Language model: {count(estimate.calls, 'call')}, roughly {size}.{_reused(estimate.replies_reused)}"
+    reused = _reused(estimate.replies_reused)
+    yield f"Language model: {count(estimate.calls, 'call')}, roughly {size}.{reused}"
     if estimate.cost is None:
         yield "For a cost, set `input_price` and `output_price` under `llm` in factloom.yaml."
 

@@ -52,8 +52,15 @@ class Budget(Struct, frozen=True):
             )
         return cls(float(match[1]) * _SCALES[match[2].lower()], bool(match[3]))
 
-    def show(self, amount: float) -> str:
-        """Return an amount in this budget's unit."""
+    def refusal(self, spent: float, worst: float) -> str:
+        """Say why no further call is made."""
+        limit, spent_, worst_ = map(self._shown, (self.limit, spent, worst))
+        if not spent:
+            cure = "Raise it, or lower `max_tokens` under `llm`."
+            return f"The budget of {limit} covers no call, as one could take {worst_}. {cure}"
+        return f"The budget of {limit} is used up: {spent_} spent, and the next call could take {worst_}."
+
+    def _shown(self, amount: float) -> str:
         return f"{amount:,.0f} tokens" if self.in_tokens else money(amount)
 
 
@@ -93,11 +100,7 @@ class Purse:
         with self._settled:
             while self._spent + sum(self._promised) + (worst := max(estimate, self._dearest)) > budget.limit:
                 if not self._promised:
-                    raise BudgetError(
-                        f"The budget of {budget.show(budget.limit)} is used up: {budget.show(self._spent)} "
-                        f"spent, and the next call could take {budget.show(worst)}. Every reply is kept. "
-                        "Build again to carry on, or raise --budget."
-                    )
+                    raise BudgetError(budget.refusal(self._spent, worst))
                 self._settled.wait()
             self._promised.append(worst)
             return worst
