@@ -98,10 +98,22 @@ def _boxes(page: PdfPage, before: str, quote: str) -> Iterator[Box]:
     to_grid = PdfPosConv(page, (0, 0, grid, grid, 0)).to_bitmap
     for at, size in _stretches("".join(letter for _, letter in found), _letters(before), _letters(quote)):
         first, last = found[at][0], found[at + size - 1][0]
-        for n in range(layer.count_rects(first, last - first + 1)):
-            left, bottom, right, top = layer.get_rect(n)
+        rects = [layer.get_rect(n) for n in range(layer.count_rects(first, last - first + 1))]
+        for left, bottom, right, top in _by_line(rects):
             (x0, x1), (y0, y1) = map(sorted, zip(to_grid(left, top), to_grid(right, bottom), strict=True))
             yield x0 / grid, y0 / grid, (x1 - x0) / grid, (y1 - y0) / grid
+
+
+def _by_line(rects: list[Box]) -> list[Box]:
+    """Join the rectangles (left, bottom, right, top) of words that follow each other on a line."""
+    lines = rects[:1]
+    for left, bottom, right, top in rects[1:]:
+        start, low, end, high = lines[-1]
+        if bottom < high and top > low and abs(left - end) < 2 * max(top - bottom, high - low):
+            lines[-1] = min(start, left), min(low, bottom), max(end, right), max(high, top)
+        else:
+            lines.append((left, bottom, right, top))
+    return lines
 
 
 def _stretches(letters: str, before: str, quote: str) -> list[tuple[int, int]]:

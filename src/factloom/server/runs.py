@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Callable
+from datetime import UTC, datetime
 from pathlib import Path
 
 import anyio
@@ -34,6 +35,8 @@ def run(workspace: Path) -> Run | None:
     whole = read_status(workspace)
     if whole is None:
         return None
+    if whole.live and whole.started:  # the record's own clock stops at the last event
+        whole.seconds = round((datetime.now(UTC) - whole.started).total_seconds(), 1)
     errors = [replace(error, traceback=None) for error in whole.errors[:_LISTED]]
     listed = replace(whole, errors=errors, skipped=whole.skipped[:_LISTED], warnings=whole.warnings[:_LISTED])
     return Run(listed, len(whole.errors), len(whole.skipped))

@@ -11,7 +11,7 @@ import { count, number, shortened } from "./words.js";
 
 const MOST_BOXES = 240;
 const ADDED_AT_ONCE = 5;
-const HINT = "Click a name to see more around it, or a relation to see its source. Drag to rearrange.";
+const HINT = "Click a name to see more, or a relation for its source. Drag to move.";
 
 export function network(label) {
   const picture = drawing(label);
