@@ -29,7 +29,21 @@ NUMBERS = {XSD + name for name in ("integer", "decimal", "double", "float")}
 
 EVERYTHING = "CONSTRUCT WHERE { ?s ?p ?o }"
 
-KNOWN_MISSES = {}
+CAUSES = {
+    "the index holds a literal by value, so its spelling or derived datatype is not returned": (
+        "cast-bool cast-decimal cast-double cast-float cast-int cast-string csv03 tsv03"
+    ),
+    "a path of length zero does not match an IRI that is in no triple": (
+        "zero_or_more_set_end zero_or_more_set_start zero_or_one_set_end zero_or_one_set_start"
+    ),
+    "GRAPH ?g is applied to each triple pattern, not around a subquery, VALUES or MINUS": (
+        "agg-empty-group-count-graph graph graph-minus"
+    ),
+    "GROUP_CONCAT keeps a language tag that all its values share": "agg-groupconcat-04 agg-groupconcat-06",
+    "BNODE(text) gives the same node in every solution": "bnode01",
+    "a call of an unknown function is refused, though its syntax is valid": "test_4",
+}
+KNOWN_MISSES = {name: cause for cause, names in CAUSES.items() for name in names.split()}
 
 ENTRIES = """
     PREFIX mf: <http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#>
@@ -105,16 +119,22 @@ def syntax_suite(folder, scratch):
             if passed and test["result"]:
                 expected = list(ox.parse(path=folder / test["result"]))
                 found = sparql.query(kb.snapshot, EVERYTHING, default_graphs=[f"file:///{test['file']}"])
-                queried = rebased(found.serialize("application/n-triples").decode())
-                exact = canonical(rebased("".join(stated[test["file"]])), lambda term: term)
-                passed = exact == canonical(expected, lambda term: term) and canonical(queried) == canonical(
+                base = "file:///" if b"@base <file:" in (folder / test["file"]).read_bytes() else TURTLE_BASE
+                queried = rebased(found.serialize("application/n-triples").decode(), base)
+                exact = canonical(rebased("".join(stated[test["file"]]), base), as_written)
+                passed = exact == canonical(expected, as_written) and canonical(queried) == canonical(
                     expected
                 )
             yield test["test"], passed
 
 
-def rebased(ntriples):
-    return ox.parse(ntriples.replace("<file:///", f"<{TURTLE_BASE}"), ox.RdfFormat.N_TRIPLES)
+def as_written(term):
+    return term
+
+
+def rebased(ntriples, base):
+    """Give relative IRIs the base that the suite assumes."""
+    return ox.parse(ntriples.replace("<file:///", f"<{base}"), ox.RdfFormat.N_TRIPLES)
 
 
 def query_suite(folder, scratch):
@@ -198,8 +218,9 @@ def main(root):
     for suite, tests in suites.items():
         print(f"{suite}: {sum(tests.values())} of {len(tests)} pass")
         for name in (name for name, passed in tests.items() if not passed):
-            print(f"    {name}: {KNOWN_MISSES.get(name, 'NO KNOWN CAUSE')}")
-            unexplained += name not in KNOWN_MISSES
+            cause = KNOWN_MISSES.get(name.rpartition("/")[2])
+            print(f"    {name}: {cause or 'NO KNOWN CAUSE'}")
+            unexplained += not cause
     print(f"Target, every miss has a known cause: {'missed' if unexplained else 'met'}")
     return bool(unexplained)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -67,7 +66,7 @@ def _print_table(result: QueryResult, text: str) -> None:
     if result.form == "ask":
         click.echo("true" if result else "false")
     elif result:
-        click.echo("\n".join(_table_lines(result, _column_order(result, text))))
+        click.echo("\n".join(_table_lines(result)))
     else:
         hint = "prov:" in text and "fl:provenance" not in text
         click.echo(
@@ -75,20 +74,11 @@ def _print_table(result: QueryResult, text: str) -> None:
         )
 
 
-def _column_order(result: QueryResult, text: str) -> list[int]:
-    """The engine gives the columns of SELECT * by the alphabet. A reader expects the query's order."""
-    names = result.variables
-    if result.form == "graph" or not re.search(r"(?i)select\s*(distinct|reduced)?\s*\*", text):
-        return list(range(len(names)))
-    written = [*re.findall(r"[?$](\w+)", text), *names]
-    return sorted(range(len(names)), key=lambda column: written.index(names[column]))
-
-
-def _table_lines(result: QueryResult, order: list[int]) -> Iterator[str]:
+def _table_lines(result: QueryResult) -> Iterator[str]:
     """Align the columns. A long cell is never cut: it pushes the rest of its row along."""
     from rich.cells import cell_len
 
-    rows = [[result.variables[n] for n in order], *([_cell(row[n]) for n in order] for row in result.terms())]
+    rows = [result.variables, *(tuple(map(_cell, row)) for row in result.terms())]
     widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
     lines = (
         "  ".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)).rstrip()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -22,6 +23,8 @@ MAX_TIMEOUT = 7 * 24 * 3600
 MAX_LENGTH = 1_000_000
 MAX_BYTES = 1 << 30
 
+_HEAD = re.compile(rb'\{"head":\{"vars":(\[[^]]*\])')
+_PROJECTION = re.compile(r"(?i)\bselect\s*(?:(?:distinct|reduced)\s*)?([*?$(])")
 _FORMS: dict[int, Form] = {evaluator.SELECT: "select", evaluator.ASK: "ask", evaluator.GRAPH: "graph"}
 
 
@@ -72,7 +75,18 @@ def query(
         ended = _evaluate(snapshot, request)
     if ended.returncode not in _FORMS:
         raise _failure(ended.returncode, ended.stderr.decode(errors="replace").strip(), request)
-    return QueryResult(_FORMS[ended.returncode], ended.stdout)
+    return QueryResult(_FORMS[ended.returncode], _in_written_order(ended.stdout, text))
+
+
+def _in_written_order(results: bytes, text: str) -> bytes:
+    """The engine gives the columns of SELECT * by the alphabet. Readers, and the W3C's CSV tests, do not."""
+    head, projection = _HEAD.match(results), _PROJECTION.search(text)
+    if not (head and projection and projection[1] == "*"):
+        return results
+    names = json.loads(head[1])
+    written = {name: n for n, name in reversed(list(enumerate(re.findall(r"[?$](\w+)", text))))}
+    names.sort(key=lambda name: written.get(name, 0))
+    return results.replace(head[1], json.dumps(names).encode(), 1)
 
 
 def _evaluate(snapshot: Snapshot, request: evaluator.Request) -> subprocess.CompletedProcess[bytes]:
