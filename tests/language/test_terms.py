@@ -107,8 +107,8 @@ def test_a_term_renames_what_the_model_found_and_keeps_its_facts(listed):
 
 
 def test_a_longer_name_around_a_term_holds(listed):
-    kb = listed("Marie Curie studied at the University of Paris. She loved Paris.", "[City]\nParis")
-    assert seen(kb, "Paris") == ("City", ["Paris"])
+    kb = listed("Marie Curie studied at the University of Paris. She loved Paris.", "[location]\nParis")
+    assert seen(kb, "Paris") == ("Location", ["Paris"])
 
 
 def test_terms_name_the_ends_of_a_language_models_claims(folder, server, standard):
@@ -157,6 +157,7 @@ def test_a_new_term_costs_only_the_documents_that_hold_it(folder, build, listed)
         ("terms.csv", "aspirin,Drug\nkinase,Enzyme\n", "has no column `term`"),
         ("terms.csv", "term,type\naspirin,Drug\n,Enzyme\nheparin,Drug\n", "Row 3 of .* has no term"),
         ("terms.csv", "term,iri\naspirin,my drug\n", "not an IRI"),
+        ("terms.txt", "aspirin\tDrug\n", "has columns"),
         ("terms.md", "- aspirin\n", "name it .txt"),
     ],
 )

@@ -71,7 +71,10 @@ def evaluate(gold: str | os.PathLike[str], workspace: str | os.PathLike[str] = "
             _Rows(r for r in rows if r.predicate),
             _Rows(r for r in rows if not r.predicate),
         )
-        entities = [entity for entity in kb.iter_entities() if entity.iri]
+        covered = _Rows(rows).cover
+        entities = [
+            one for one in kb.iter_entities() if one.iri and covered({m.source for m in one.mentions})
+        ]
         names = {entity.iri: _names(entity) for entity in entities}
         stated = [fact for fact in kb.iter_facts(inferred=False) if fact_rows.cover(_sources(fact))]
         version = kb.version.id

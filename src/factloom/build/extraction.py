@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from factloom.build.config import Config
 from factloom.build.language import Consultation
 from factloom.build.models import model_folder
-from factloom.engine import Stage, resource, stage, track_file, warn
+from factloom.engine import Resource, Stage, resource, stage, track_file, warn
 from factloom.extract import rdf, tables, values
 from factloom.extract.local import LocalModel, UnreadableLanguage
 from factloom.extract.terms import with_terms
@@ -20,7 +20,7 @@ Findings = Iterable[Mention | Claim]
 Extractor = Callable[[Document], Findings]
 
 
-def local_stages(config: Config) -> list[Stage]:
+def local_stages(config: Config) -> list[Stage | Resource]:
     """Return the `extract` stage, and the model that reads the prose which no language model has read."""
     folder, mappings = model_folder(config.model), config.tables
 

@@ -18,6 +18,7 @@ from factloom.engine import (
     Items,
     Pipeline,
     PipelineDefinitionError,
+    Resource,
     RetryPolicy,
     Stage,
     add_metrics,
@@ -76,7 +77,7 @@ def check_endpoint(pipeline: Pipeline) -> None:
             raise PipelineDefinitionError(f"{error} `--preset fast` needs no language model.") from None
 
 
-def language_stages(config: Config) -> list[Stage]:
+def language_stages(config: Config) -> list[Stage | Resource]:
     """Return the stages that `standard` has and `fast` lacks."""
     setup, mappings = Setup.of(config), config.tables
 

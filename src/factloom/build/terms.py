@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from factloom.build.lists import read_file, rows
 from factloom.build.reasoning import read_rdf
-from factloom.engine import PipelineDefinitionError, Stage, resource, stage, track_file
+from factloom.engine import PipelineDefinitionError, Resource, Stage, resource, stage, track_file
 from factloom.extract import tables
-from factloom.extract.local.labels import OTHER
+from factloom.extract.local.labels import ORGANIZATION, OTHER, TYPES
 from factloom.extract.ontology import Ontology
 from factloom.extract.terms import Term, Terms
 from factloom.records import VALUE_TYPES, Document, Extraction, Name
@@ -25,10 +25,11 @@ _COLUMNS = {
     "aliases": ("alias", "synonyms", "synonym"),
     "iri": ("uri",),
 }
+_BUILT_IN = {kind.casefold(): kind for kind in TYPES} | {"organisation": ORGANIZATION}
 _IRI = re.compile(r"""[A-Za-z][\w+.-]*:[^\s<>"{}|^`\\]+""")
 
 
-def terms_stages(config: Config) -> list[Stage]:
+def terms_stages(config: Config) -> list[Stage | Resource]:
     """Return the `terms` stage. It stands apart so that a new term costs only the documents that hold it."""
     lists, ontologies, patterns, mappings = config.terms, config.ontology, config.patterns, config.tables
     if not (lists or ontologies or patterns):
@@ -71,14 +72,18 @@ def listed_terms(paths: Iterable[str]) -> Iterator[Term]:
         elif document.kind == "table":
             yield from _in_table(document, path)
         elif path.suffix.lower() in (".txt", "") or not document.text:
-            yield from _in_lines(document.text)
+            yield from _in_lines(document.text, path)
         else:
             raise PipelineDefinitionError(
                 f"The term list {path} is neither a table nor RDF. For a term on each line, name it .txt."
             )
 
 
-def _in_lines(text: str) -> Iterator[Term]:
+def _in_lines(text: str, path: Path) -> Iterator[Term]:
+    if re.search(r"(?m)^[^#\n]*[^\s|]\t+[^\s|]", text):
+        raise PipelineDefinitionError(
+            f"The term list {path} has columns. Name it .tsv, with a first row such as: term, type, aliases."
+        )
     kind = OTHER
     for line in (" ".join(line.split()) for line in text.splitlines()):
         if heading := re.fullmatch(r"\[ ?([^\[\]]+?) ?\]", line):
@@ -100,6 +105,7 @@ def _in_table(document: Document, path: Path) -> Iterator[Term]:
 
 
 def _named(written: list[str], kind: str, iri: str | None) -> Iterator[Term]:
+    kind = _BUILT_IN.get(kind.casefold(), kind)
     wordings = [wording.strip() for wording in written if wording.strip()]
     return (
         Term(wording, Name(wordings[0], kind, None if kind in VALUE_TYPES else iri)) for wording in wordings

@@ -82,7 +82,8 @@ def with_terms(findings: Iterable[Mention | Claim], terms: Sequence[Mention]) ->
     """
     found, ends = list(findings), [term.end for term in terms]
     renamed: dict[Name, Name] = {}
-    kept, hidden = [], set()
+    kept: list[Mention] = []
+    hidden: set[Mention] = set()
     for mention in (one for one in found if isinstance(one, Mention)):
         overlapped = terms[bisect_right(ends, mention.start) : bisect_right(ends, mention.end) + 1]
         overlapped = [term for term in overlapped if term.start < mention.end]
