@@ -61,6 +61,24 @@ def test_towns_of_one_name_in_two_regions_stay_apart(graph):
     assert len(kb.entities("Paris")) == 2
 
 
+@pytest.mark.parametrize(
+    "doubtful",
+    [
+        "[Tokyo|Location] P17:0.7 [United States|Location]",
+        "[Tokyo|Location], [Ireland|Location], [Spain|Location].",
+        "[Tokyo|Location], [Ireland|Location] and [Spain|Location].",
+    ],
+)
+def test_neither_a_guess_nor_a_list_of_places_makes_a_namesake(graph, doubtful):
+    sources = {"a": "[Tokyo|Location], [Japan|Location].", "b": doubtful}
+    assert len(graph.update(sources).entities("Tokyo")) == 1
+
+
+def test_a_correction_can_name_an_untyped_resource_by_its_label(graph):
+    sources = {"a": [Claim(resource("q1", "Oslo"), KNOWS, resource("q2", "Christiania"), 0, 1)]}
+    assert len(graph.update(sources, Corrections(same=(("Oslo", "Christiania"),))).entities()) == 1
+
+
 def test_people_born_generations_apart_are_two(graph):
     born = "[John Smith|Person] P569 [{}|Date]".format
     assert len(graph.update({"a": born(1580), "b": born(1938)}).entities("John Smith")) == 2

@@ -36,7 +36,7 @@ LABELS = ["Paris", "PARIS", "Acme", "Acme Inc", "AW", "Smith", "John Smith", "ht
 
 def random_source(rng):
     def sentence():
-        claim = f"{rng.choice(NAMES)} P{rng.choice([17, 1])}:{rng.choice([0.6, 0.9])} {rng.choice(NAMES)}"
+        claim = f"{rng.choice(NAMES)} P{rng.choice([17, 1])}:{rng.choice([0.6, 0.95])} {rng.choice(NAMES)}"
         return rng.choice([claim, rng.choice(SENTENCES)])
 
     if rng.random() < 0.25:

@@ -32,6 +32,8 @@ _TRADES = {
 _TRADES |= {"robotics", "therapeutics", "logistics", "networks", "foods", "airlines", "partners", "labs"}
 _REALMS = {("republic", "of"), ("kingdom", "of"), ("city", "of"), ("state", "of")}
 _MINOR_WORDS = {"of", "and", "for", "the", "on", "in", "de", "s"}
+_PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "du", "del", "la", "le", "al", "el", "bin", "ibn"}
+_TOWN_OR_STATE = {("washington",), ("new", "york"), ("mexico",), ("quebec",), ("georgia",)}
 _MAX_RIVALS = 16
 
 
@@ -55,6 +57,7 @@ class Names:
         self._types: dict[Key, Counter[str]] = defaultdict(Counter)
         self._joined: dict[Key, Key] = {}
         self._windows: Counter[Key] = Counter()
+        self._earlier: dict[Key, int] = {}  # how many names there were before each one's first window
         self._suggested: Counter[tuple[Key, Key]] = Counter()
         # For each short form and type, the fuller names that it could stand for, the latest last.
         self._fuller: dict[tuple[Key, str], dict[Key, None]] = defaultdict(dict)
@@ -63,6 +66,7 @@ class Names:
     def add(self, mentions: Sequence[tuple[str, str]]) -> list[Key]:
         """Take a window's mentions, as wording and type, and return the entity of each."""
         keys = [key_of(*mention) for mention in mentions]
+        self._earlier |= dict.fromkeys(set(keys).difference(self._earlier), len(self._earlier))
         for key, (wording, kind) in zip(keys, mentions, strict=True):
             self._wordings[key][wording] += 1
             self._types[key][kind] += 1
@@ -107,7 +111,23 @@ class Names:
         for key in list(self._wordings):
             if len(candidates := self._candidates(key)) == 1:
                 self._join(key, candidates[0])
-        return {key: self._name(self.entity(key)) for key in self._wordings}
+        members: dict[Key, list[Key]] = defaultdict(list)
+        for key in self._wordings:
+            members[self.entity(key)].append(key)
+        names = {entity: self._name(self._usual(keys)) for entity, keys in members.items()}
+        return {key: names[self.entity(key)] for key in self._wordings}
+
+    def _usual(self, keys: Sequence[Key]) -> Key:
+        """Choose the name that other documents are likeliest to share: the most used that can stand alone."""
+        acronyms = {(_initials(key),) for key in keys if len(key) > 1}
+
+        def rank(key: Key) -> tuple[object, ...]:
+            partial = (
+                key in acronyms or key in _TOWN_OR_STATE or (len(key) < 2 and self.type_of(key) == PERSON)
+            )
+            return not partial, self._wordings[key].total(), _fullness(key)
+
+        return max(keys, key=rank)
 
     def _name(self, key: Key) -> Name:
         wordings = self._wordings[key]
@@ -120,6 +140,10 @@ class Names:
     def _offer(self, key: Key, again: bool) -> None:
         kind = self.type_of(key)
         for short in _short_forms(key, kind):
+            # A text that has long spoken of Amazon did not mean the Amazon Robotics that it now brings up.
+            established = self._earlier.get(short, len(self._earlier)) < self._earlier[key]
+            if established and kind != PERSON and short != (_initials(key),):
+                continue
             fuller = self._fuller[short, kind]
             if again:
                 fuller.pop(key, None)
@@ -151,12 +175,18 @@ def _short_forms(key: Key, kind: str) -> Iterator[Key]:
             yield from [key[-2:-1]] if key[-1] in ("jr", "sr") else []
         elif "of" not in key and "the" not in key:
             yield from (key[:1], key[-1:])
-            yield from [(key[0], key[-1]), key[-2:]] if len(key) > 2 else []
+            yield from [(key[0], key[-1])] if len(key) > 2 else []
+            # A middle name and the surname are as often a parent's name.
+            yield from [key[-2:]] if len(key) > 2 and (len(key[0]) == 1 or key[-2] in _PARTICLES) else []
     elif kind == ORGANIZATION and key[-1] in _LEGAL_FORMS | _TRADES:
         yield key[:-1]
         yield from _short_forms(key[:-1], kind)
     elif kind == LOCATION and key[:2] in _REALMS:
         yield key[2:]
     if kind in (ORGANIZATION, LOCATION, OTHER, TERM):
-        initials = "".join(word[0] for word in key if word not in _MINOR_WORDS)
-        yield from [(initials,)] if len(initials) > 2 or initials in ("us", "uk", "un", "eu") else []
+        initials = _initials(key)
+        yield from [(initials,)] if len(initials) > 2 or key[0] in ("united", "european") else []
+
+
+def _initials(key: Key) -> str:
+    return "".join(word[0] for word in key if word not in _MINOR_WORDS)

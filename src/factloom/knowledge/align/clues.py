@@ -15,6 +15,8 @@ from factloom.records import VALUE_TYPES, Claim, Mention, Name
 _LIES_IN = {WDT + "P17", WDT + "P131", WDT + "P1376"}
 _HOLDS = {WDT + "P150", WDT + "P36"}
 _BORN_ON = WDT + "P569"
+SURE = 0.9
+"""Only a claim this sure of where a town lies may part it from its namesakes."""
 # Such places cross borders, so two regions are no sign of two places.
 _WIDE = re.compile(
     r"\b(river|mountains?|range|sea|ocean|gulf|lakes?|bay|valley|desert|plains?|coast|basin|empire|peninsula"
@@ -54,14 +56,26 @@ def hints(text: str, mentions: Sequence[Mention], claims: Sequence[Claim]) -> di
 def _containers(
     text: str, mentions: Sequence[Mention], claims: Sequence[Claim]
 ) -> Iterator[tuple[Name, Name]]:
-    for claim in claims:
+    for claim in (claim for claim in claims if claim.confidence >= SURE):
         if claim.predicate.iri in _LIES_IN:
             yield claim.subject, claim.object
         elif claim.predicate.iri in _HOLDS:
             yield claim.object, claim.subject
-    for first, second in pairwise(sorted(mentions, key=lambda mention: mention.start)):
-        if text[first.end : second.start].strip() == "," and not _LIST_GOES_ON.match(text, second.end):
-            yield first.name, second.name
+    for run in _runs(text, mentions):
+        regions = {region for one in run if (region := region_of(one.name.label))}
+        if len(innermost(regions)) == 1 and not _LIST_GOES_ON.match(text, run[-1].end):
+            yield from ((first.name, second.name) for first, second in pairwise(run))
+
+
+def _runs(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
+    """Yield the mentions that only commas part: an address such as "Paris, Texas, USA", or else a list."""
+    run: list[Mention] = []
+    for mention in sorted(mentions, key=lambda mention: mention.start):
+        if run and text[run[-1].end : mention.start].strip() != ",":
+            yield run
+            run = []
+        run.append(mention)
+    yield from [run] if run else []
 
 
 def _is_town(name: Name) -> bool:

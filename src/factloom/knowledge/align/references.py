@@ -10,6 +10,7 @@ from factloom.knowledge.align.groups import GIVEN, TEXT, Known, Rulings
 from factloom.knowledge.corrections import Corrections, Reference
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import Term
+from factloom.knowledge.words import quoted_words
 
 
 def names_in(snapshot: Snapshot, block: int) -> list[Known]:
@@ -53,7 +54,7 @@ def matching(snapshot: Snapshot, reference: Reference) -> list[Known]:
         for block in _blocks(snapshot, reference.name)
         for name in names_in(snapshot, block)
         if name.role in (TEXT, GIVEN)
-        and keys.key(name.label, name.type) == keys.key(reference.name, name.type)
+        and keys.key(_shown(name), name.type) == keys.key(reference.name, name.type)
         and reference.type in (None, name.type)
         and scope in name.term.value
     )
@@ -67,12 +68,17 @@ def _blocks(snapshot: Snapshot, label: str) -> set[int]:
         scoped = snapshot.db.execute(
             "SELECT value FROM term WHERE value > ? AND value < ?", (stem + "@", stem + "A")
         )
-        labelled = snapshot.db.execute(
-            "SELECT name.block FROM alias JOIN name ON name.id = alias.name WHERE alias.block = ?",
-            (keys.block_of(stem),),
-        )
-        blocks |= {keys.block_of(stem), *(keys.block_of(iri) for (iri,) in scoped), *(b for (b,) in labelled)}
-    return blocks
+        blocks |= {keys.block_of(stem), *(keys.block_of(iri) for (iri,) in scoped)}
+    labelled = snapshot.db.execute(
+        """SELECT block FROM name_words CROSS JOIN name ON name.id = name_words.rowid
+           WHERE name_words MATCH ? AND role = ?""",
+        (" ".join(quoted_words(keys.key(label, keys.ORGANIZATION))) or '""', GIVEN),
+    )
+    return blocks | {block for (block,) in labelled}
+
+
+def _shown(name: Known) -> str:
+    return name.label or terms.local_name(name.term.value)
 
 
 def rulings(snapshot: Snapshot, corrections: Corrections) -> Iterator[tuple[set[int], Rulings]]:
@@ -97,7 +103,7 @@ def _by_type(matches: Sequence[Sequence[Known]]) -> Iterator[list[list[int]]]:
 
 def _exactly(snapshot: Snapshot, reference: Reference) -> list[Known]:
     """Return the names spelled just as a reference is, for a decision to split may be about the spelling."""
-    spelled = [name for name in matching(snapshot, reference) if name.label == reference.name]
+    spelled = [name for name in matching(snapshot, reference) if _shown(name) == reference.name]
     return with_iri(snapshot, reference.name) or spelled
 
 

@@ -1,0 +1,32 @@
+import pytest
+
+from factloom.extract.local.names import Names
+
+
+def labels(kind, *windows):
+    """The label that each wording ends up with, in a document whose windows mention these."""
+    names = Names()
+    found = [
+        zip(window, names.add([(wording, kind) for wording in window]), strict=True) for window in windows
+    ]
+    settled = names.settle()
+    return {wording: settled[key].label for window in found for wording, key in window}
+
+
+def test_an_entity_is_called_what_its_document_calls_it_most_but_never_by_a_bare_surname():
+    wordings = ["Elon Reeve Musk", "Elon Musk", "Elon Musk", "Musk", "Musk", "Musk"]
+    assert set(labels("Person", wordings).values()) == {"Elon Musk"}
+    assert set(labels("Location", ["Republic of India", "India", "India"]).values()) == {"India"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "second"),
+    [
+        ("Person", "Steven Paul Jobs", "Paul Jobs"),
+        ("Organization", "Amazon", "Amazon Robotics"),
+        ("Location", "China", "Republic of China"),
+        ("Location", "Union Station", "US"),
+    ],
+)
+def test_a_name_is_not_taken_for_a_later_one_that_only_resembles_it(kind, first, second):
+    assert labels(kind, [first], [second], [first]) == {first: first, second: second}
