@@ -24,8 +24,8 @@ def describe(endpoints: Sequence[Endpoint]) -> Json:
         endpoint.path: _operation(endpoint, schemas.pop(endpoint.arguments.__name__), answer, problem)
         for endpoint, answer in zip(endpoints, answers, strict=False)
     }
-    stream = {"description": f"An event with the answer of {runs.RUN.path}, whenever that changes."}
-    stream_reply = stream | {"content": {"text/event-stream": {}}}
+    stream: Json = {"description": f"An event with the answer of {runs.RUN.path}, whenever that changes."}
+    stream_reply: Json = stream | {"content": {"text/event-stream": {}}}
     paths[runs.EVENTS] = {"get": {"operationId": "events", "responses": {"200": stream_reply}}}
     return {
         "openapi": "3.1.0",

@@ -4,7 +4,8 @@ import { address, here, queryString } from "./address.js";
 
 export const served = true;
 
-export const get = async (name, parameters = {}) => (await send(`api/${name}?${queryString(parameters)}`)).json();
+export const get = async (name, parameters = {}) =>
+  (await send(`api/${name}?${queryString(parameters)}`)).json();
 
 export async function post(name, fields) {
   const headers = { "content-type": "application/json" };
@@ -13,7 +14,9 @@ export async function post(name, fields) {
 
 /** Yield the data of each server-sent event. EventSource is no use here: it cannot send the token. */
 export async function* events(name, signal) {
-  const reader = (await send(`api/${name}`, { signal })).body.pipeThrough(new TextDecoderStream()).getReader();
+  const reader = (await send(`api/${name}`, { signal })).body
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
   let rest = "";
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     const whole = (rest + read.value).split("\n\n");
@@ -30,7 +33,9 @@ export async function send(url, options = {}) {
     throw new Error("The server does not answer. Is “factloom serve” still running?");
   });
   if (response.ok) return response;
-  const said = await response.json().catch(() => ({ error: "The server met a fault. Its terminal says more." }));
+  const said = await response
+    .json()
+    .catch(() => ({ error: "The server met a fault. Its terminal says more." }));
   throw Object.assign(new Error(said.error), { status: response.status });
 }
 

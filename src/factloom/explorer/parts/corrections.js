@@ -18,7 +18,9 @@ async function decide(kind, about, done, then = refresh) {
     go(from.view, from.parameters);
   });
   const outcome = version ? `This is version ${version.id}.` : "The next build applies it.";
-  document.body.append(fill(notice, `${done} ${outcome}`, undo, h("button", { onclick: () => fill(notice) }, "Close")));
+  document.body.append(
+    fill(notice, `${done} ${outcome}`, undo, h("button", { onclick: () => fill(notice) }, "Close")),
+  );
   then();
 }
 
@@ -37,7 +39,8 @@ export function mergeAndSplit(entity) {
       `Is “${other.label}” the same as “${entity.label}”?`,
       action("Merge", () => decide("same", [entity.iri, other.iri], "Merged.")),
     );
-  const split = (label) => action(`Split off “${label}”`, () => decide("different", [entity.label, label], "Split."));
+  const split = (label) =>
+    action(`Split off “${label}”`, () => decide("different", [entity.label, label], "Split."));
   const others = new Set(entity.names.map(({ label }) => label).filter((label) => label !== entity.label));
   return card(
     "Correct this entity",

@@ -11,8 +11,20 @@ const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], A
 /** `show(boxes, links)` draws boxes `{ text, title, classes, activate }` and links `[from, to, classes]`. */
 export function drawing(label) {
   const [lines, shapes] = [svg("g"), svg("g")];
-  const head = { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto" };
-  const canvas = svg("svg", { role: "group", "aria-label": label }, svg("marker", head, svg("path", { d: "M0 0L8 4L0 8z" })));
+  const head = {
+    id: "arrow",
+    viewBox: "0 0 8 8",
+    refX: 8,
+    refY: 4,
+    markerWidth: 6,
+    markerHeight: 6,
+    orient: "auto",
+  };
+  const canvas = svg(
+    "svg",
+    { role: "group", "aria-label": label },
+    svg("marker", head, svg("path", { d: "M0 0L8 4L0 8z" })),
+  );
   canvas.append(lines, shapes);
   const camera = { x: 0, y: 0, scale: 1 };
   let [boxes, links] = [[], []];
@@ -39,7 +51,10 @@ export function drawing(label) {
     if (!canvas.clientWidth || !boxes.length) return;
     for (const box of boxes) if (!box.shape) shapes.append((box.shape = shape(box, move)));
     for (const box of boxes) dress(box);
-    fill(lines, links.map(([, , classes]) => svg("path", { class: classes })));
+    fill(
+      lines,
+      links.map(([, , classes]) => svg("path", { class: classes })),
+    );
     const before = [camera, ...boxes].map((thing) => ({ ...thing }));
     const isNew = boxes.map((box) => box.x === undefined);
     if (isNew.includes(true)) arrange(boxes, links, canvas.clientWidth / canvas.clientHeight);
@@ -53,7 +68,11 @@ export function drawing(label) {
   }
 
   const control = (text, name, change) =>
-    h("button", { type: "button", "aria-label": name, title: name, onclick: () => (change(), paint()) }, text);
+    h(
+      "button",
+      { type: "button", "aria-label": name, title: name, onclick: () => (change(), paint()) },
+      text,
+    );
   const controls = [
     control("+", "Zoom in", () => (camera.scale *= 1.3)),
     control("−", "Zoom out", () => (camera.scale /= 1.3)),
@@ -76,7 +95,11 @@ function shape(box, move) {
     event.preventDefault();
   };
   const group = svg("g", { tabindex: 0, role: "button", onkeydown }, svg("title"), svg("rect"), svg("text"));
-  draggable(group, (dx, dy) => move(box, dx, dy), () => box.activate());
+  draggable(
+    group,
+    (dx, dy) => move(box, dx, dy),
+    () => box.activate(),
+  );
   return group;
 }
 
@@ -88,7 +111,13 @@ function dress(box) {
   const small = box.classes.includes("relation");
   box.width = fill(text, box.text).getComputedTextLength() + (small ? 10 : 22);
   box.height = small ? 18 : 28;
-  set(rect, { x: -box.width / 2, y: -box.height / 2, width: box.width, height: box.height, rx: box.height / 2 });
+  set(rect, {
+    x: -box.width / 2,
+    y: -box.height / 2,
+    width: box.width,
+    height: box.height,
+    rx: box.height / 2,
+  });
 }
 
 /** The point where the line from a box's middle to another's leaves it. */
@@ -123,7 +152,8 @@ function glide(things, before, paint) {
   const frame = () => {
     const share = 1 - (1 - Math.min((performance.now() - began) / GLIDE_MS, 1)) ** 3;
     things.forEach((thing, n) => {
-      for (const key of ["x", "y", "scale"]) thing[key] = after[n][key] + ((before[n][key] ?? after[n][key]) - after[n][key]) * (1 - share);
+      for (const key of ["x", "y", "scale"])
+        thing[key] = after[n][key] + ((before[n][key] ?? after[n][key]) - after[n][key]) * (1 - share);
     });
     paint();
     if (share < 1) requestAnimationFrame(frame);

@@ -18,11 +18,22 @@ export const typeTag = (node) => node.type && h(`span.tag.${hue(node)}`, node.ty
 
 export const nodeLink = (node) =>
   node.iri
-    ? h(`a.node.${hue(node)}`, { href: address("entity", { iri: node.iri }), dir: "auto" }, shortened(node.label, 160))
+    ? h(
+        `a.node.${hue(node)}`,
+        { href: address("entity", { iri: node.iri }), dir: "auto" },
+        shortened(node.label, 160),
+      )
     : h("span.value", { dir: "auto" }, shortened(node.label, 400));
 
 export const sentence = (fact) =>
-  h("span.sentence", nodeLink(fact.subject), " ", h("span.verb", fact.predicate.label), " ", nodeLink(fact.object));
+  h(
+    "span.sentence",
+    nodeLink(fact.subject),
+    " ",
+    h("span.verb", fact.predicate.label),
+    " ",
+    nodeLink(fact.object),
+  );
 
 export const confidence = (share) =>
   h(

@@ -20,7 +20,8 @@ export function arrange(boxes, links, aspect) {
 }
 
 export function bounds(boxes) {
-  const edges = (axis, size) => boxes.flatMap((box) => [box[axis] - box[size] / 2, box[axis] + box[size] / 2]);
+  const edges = (axis, size) =>
+    boxes.flatMap((box) => [box[axis] - box[size] / 2, box[axis] + box[size] / 2]);
   const [xs, ys] = [edges("x", "width"), edges("y", "height")];
   const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
   return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
@@ -31,7 +32,10 @@ function seeded(state = 1) {
 }
 
 function dropNear(box, links, random) {
-  const placed = links.filter((link) => link.includes(box)).flat().find((end) => end.x !== undefined);
+  const placed = links
+    .filter((link) => link.includes(box))
+    .flat()
+    .find((end) => end.x !== undefined);
   box.x = (placed?.x ?? 0) + (random() - 0.5) * STEP;
   box.y = (placed?.y ?? 0) + (random() - 0.5) * STEP;
 }
@@ -46,7 +50,8 @@ function distances(boxes, links) {
   const apart = Math.sqrt(boxes.length) + 1;
   return boxes.flatMap((a, n) => {
     const hops = new Map([[a, 0]]);
-    for (const [box, far] of hops) for (const next of near.get(box)) if (!hops.has(next)) hops.set(next, far + 1);
+    for (const [box, far] of hops)
+      for (const next of near.get(box)) if (!hops.has(next)) hops.set(next, far + 1);
     return boxes.slice(n + 1).map((b) => ({ a, b, hops: hops.get(b) ?? apart }));
   });
 }
@@ -76,7 +81,12 @@ function push(a, b, dx, dy) {
 function turnToFit(boxes, aspect) {
   const turned = (angle) => {
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-    return boxes.map(({ x, y }) => ({ x: x * cos - y * sin, y: x * sin + y * cos, width: STEP, height: STEP }));
+    return boxes.map(({ x, y }) => ({
+      x: x * cos - y * sin,
+      y: x * sin + y * cos,
+      width: STEP,
+      height: STEP,
+    }));
   };
   const room = (points) => {
     const { x, y, width, height } = bounds(points);

@@ -25,7 +25,12 @@ export function network(label) {
   function nodeBox(node, id) {
     const activate = () => (node.iri ? grow(() => expand(node)) : go("fact", { id }));
     const title = node.type ? `${node.label} (${node.type})` : node.label;
-    return box(node.iri ?? id, () => ({ text: shortened(node.label, 24), title, classes: `box ${hue(node)}`, activate }));
+    return box(node.iri ?? id, () => ({
+      text: shortened(node.label, 24),
+      title,
+      classes: `box ${hue(node)}`,
+      activate,
+    }));
   }
 
   function addTie(entity, relation, { id, other, inferred }) {
@@ -34,15 +39,23 @@ export function network(label) {
     linked.add(`${entity.iri} ${other.iri}`).add(`${other.iri} ${entity.iri}`);
     const { predicate, incoming } = relation;
     const near = nodeBox(entity, id);
-    const joint = box(`${near.key} ${incoming} ${predicate.iri}`, () => ({ classes: "box relation", shown: 0 }));
+    const joint = box(`${near.key} ${incoming} ${predicate.iri}`, () => ({
+      classes: "box relation",
+      shown: 0,
+    }));
     joint.shown += 1;
     joint.total = Math.max(relation.count ?? 0, joint.total ?? 0, joint.shown);
-    joint.text = shortened(predicate.label, 24) + (joint.total > joint.shown ? ` · ${number(joint.total)}` : "");
+    joint.text =
+      shortened(predicate.label, 24) + (joint.total > joint.shown ? ` · ${number(joint.total)}` : "");
     joint.title = `${predicate.label}: ${count(joint.total, "fact")}`;
-    joint.activate = () => (joint.total > 1 ? grow(() => widen(entity, relation, joint)) : go("fact", { id }));
+    joint.activate = () =>
+      joint.total > 1 ? grow(() => widen(entity, relation, joint)) : go("fact", { id });
     const [from, to] = incoming ? [nodeBox(other, id), near] : [near, nodeBox(other, id)];
     const style = inferred ? "link inferred" : "link";
-    for (const link of [[from, joint, style], [joint, to, `${style} arrow`]]) {
+    for (const link of [
+      [from, joint, style],
+      [joint, to, `${style} arrow`],
+    ]) {
       const key = `${link[0].key} ${link[1].key}`;
       if (!links.has(key)) links.set(key, link);
     }
@@ -52,7 +65,8 @@ export function network(label) {
   function addProfile({ entity, relations }, most) {
     const goal = drawn.size + most;
     for (const [relation, tie] of spread(relations)) {
-      if (drawn.size < goal && !linked.has(`${entity.iri} ${tie.other.iri ?? tie.id}`)) addTie(entity, relation, tie);
+      if (drawn.size < goal && !linked.has(`${entity.iri} ${tie.other.iri ?? tie.id}`))
+        addTie(entity, relation, tie);
     }
   }
 
@@ -65,7 +79,13 @@ export function network(label) {
 
   async function widen(entity, relation, joint) {
     const { predicate, incoming } = relation;
-    const page = await get("related", { iri: entity.iri, predicate: predicate.iri, incoming, offset: 0, limit: joint.shown + ADDED_AT_ONCE });
+    const page = await get("related", {
+      iri: entity.iri,
+      predicate: predicate.iri,
+      incoming,
+      offset: 0,
+      limit: joint.shown + ADDED_AT_ONCE,
+    });
     for (const tie of page.items) addTie(entity, relation, tie);
     return ["Its page lists each of these facts with its source: ", nodeLink(entity)];
   }
@@ -104,7 +124,11 @@ export function network(label) {
 /** Each relation's first fact, then each one's second, and so on: stated before inferred, things before values. */
 function spread(relations) {
   const ranked = relations.flatMap((relation) =>
-    relation.ties.map((tie, n) => [relation, tie, n + 3 * tie.inferred + (tie.other.iri ? 0 : 1.5) - tie.confidence / 2]),
+    relation.ties.map((tie, n) => [
+      relation,
+      tie,
+      n + 3 * tie.inferred + (tie.other.iri ? 0 : 1.5) - tie.confidence / 2,
+    ]),
   );
   return ranked.sort((a, b) => a[2] - b[2]);
 }

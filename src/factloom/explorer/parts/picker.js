@@ -9,8 +9,19 @@ let made = 0;
 /** `onPick` gets the chosen entity. On Enter with none chosen, `onWords` gets the text, or the first is taken. */
 export function picker({ label, placeholder, value = "", onPick, onWords }) {
   const id = `choices-${++made}`;
-  const list = h("ul.choices", { id, role: "listbox", "aria-label": label, onmousedown: (e) => e.preventDefault() });
-  const input = h("input", { type: "search", role: "combobox", autocomplete: "off", spellcheck: "false", value });
+  const list = h("ul.choices", {
+    id,
+    role: "listbox",
+    "aria-label": label,
+    onmousedown: (e) => e.preventDefault(),
+  });
+  const input = h("input", {
+    type: "search",
+    role: "combobox",
+    autocomplete: "off",
+    spellcheck: "false",
+    value,
+  });
   set(input, { placeholder, "aria-label": label, "aria-controls": id, "aria-autocomplete": "list" });
   let [offered, active, asked] = [[], -1, 0];
 
@@ -19,12 +30,20 @@ export function picker({ label, placeholder, value = "", onPick, onWords }) {
     const option = (entity, n) =>
       h(
         "li",
-        { id: `${id}-${n}`, role: "option", "aria-selected": String(n === active), onclick: () => pick(entity) },
+        {
+          id: `${id}-${n}`,
+          role: "option",
+          "aria-selected": String(n === active),
+          onclick: () => pick(entity),
+        },
         h("span", { dir: "auto" }, entity.label),
         typeTag(entity),
       );
     fill(list, offered.map(option));
-    set(input, { "aria-expanded": String(offered.length > 0), "aria-activedescendant": active >= 0 && `${id}-${active}` });
+    set(input, {
+      "aria-expanded": String(offered.length > 0),
+      "aria-activedescendant": active >= 0 && `${id}-${active}`,
+    });
   }
 
   function close() {
@@ -40,7 +59,9 @@ export function picker({ label, placeholder, value = "", onPick, onWords }) {
 
   async function offer() {
     const mine = ++asked;
-    const entities = input.value.trim() ? await get("suggest", { q: input.value, limit: 8 }).catch(() => []) : [];
+    const entities = input.value.trim()
+      ? await get("suggest", { q: input.value, limit: 8 }).catch(() => [])
+      : [];
     if (mine === asked) show(entities);
   }
 

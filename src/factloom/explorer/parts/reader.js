@@ -12,7 +12,13 @@ export async function reader(source, start, end) {
   const text = h("div.text", { dir: "auto" }, excerpt.before, mark, excerpt.after);
   const earlier = further("Show earlier text", excerpt.start, 0, source, (read) => text.prepend(read));
   const later = further("Show later text", excerpt.end, excerpt.length, source, (read) => text.append(read));
-  const sheet = h("div.sheet", { tabindex: 0, role: "region", "aria-label": "The source's text" }, earlier, text, later);
+  const sheet = h(
+    "div.sheet",
+    { tabindex: 0, role: "region", "aria-label": "The source's text" },
+    earlier,
+    text,
+    later,
+  );
   if (/\.(csv|tsv|xls.?|ods|ttl|nt|nq|trig|rdf|owl|jsonl?|jsonld)$/i.test(source)) text.classList.add("data");
   centre(sheet, mark);
   return h("div.reader", excerpt.page && /\.pdf$/i.test(source) ? picture(source, start, end) : null, sheet);
@@ -23,7 +29,10 @@ function further(label, edge, goal, source, add) {
   if (edge === goal) return null;
   const button = action(label, async () => {
     const next = edge + Math.max(Math.min(goal - edge, STRIDE), -STRIDE);
-    add((await get("excerpt", { source, start: Math.min(edge, next), end: Math.max(edge, next), margin: 0 })).quote);
+    add(
+      (await get("excerpt", { source, start: Math.min(edge, next), end: Math.max(edge, next), margin: 0 }))
+        .quote,
+    );
     edge = next;
     if (edge === goal) button.remove();
   });
@@ -50,7 +59,8 @@ function picture(source, start, end) {
 function centre(sheet, mark) {
   if (!mark) return;
   const watcher = new ResizeObserver(() => {
-    sheet.scrollTop += mark.getBoundingClientRect().top - sheet.getBoundingClientRect().top - sheet.clientHeight / 3;
+    sheet.scrollTop +=
+      mark.getBoundingClientRect().top - sheet.getBoundingClientRect().top - sheet.clientHeight / 3;
   });
   watcher.observe(sheet);
 }

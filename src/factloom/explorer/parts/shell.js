@@ -58,7 +58,10 @@ function trouble(error) {
     go(here().view, { ...here().parameters, token: input.value });
   };
   return [
-    heading("This graph needs a token", "It is at the end of the link that “factloom serve” printed when it started."),
+    heading(
+      "This graph needs a token",
+      "It is at the end of the link that “factloom serve” printed when it started.",
+    ),
     card(null, h("form.controls", { onsubmit }, input, h("button.primary", "Open"))),
   ];
 }

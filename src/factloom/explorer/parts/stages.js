@@ -17,11 +17,16 @@ export function stageGraph({ stages, graph }, room) {
   }
   const across = layers.length * (WIDTH + GAP) * 0.75 <= room;
   const broadest = Math.max(...layers.map((layer) => layer.length));
-  const at = (along, aside) => (across ? [along, aside] : [aside, along]).map((n, axis) => n * ([WIDTH, HEIGHT][axis] + GAP));
+  const at = (along, aside) =>
+    (across ? [along, aside] : [aside, along]).map((n, axis) => n * ([WIDTH, HEIGHT][axis] + GAP));
   const places = new Map(
-    layers.flatMap((layer, along) => layer.map((name, n) => [name, at(along, n + (broadest - layer.length) / 2)])),
+    layers.flatMap((layer, along) =>
+      layer.map((name, n) => [name, at(along, n + (broadest - layer.length) / 2)]),
+    ),
   );
-  const direct = graph.filter(([from, to]) => ![...before.get(to)].some((between) => before.get(between).has(from)));
+  const direct = graph.filter(
+    ([from, to]) => ![...before.get(to)].some((between) => before.get(between).has(from)),
+  );
   const [width, height] = at(layers.length, broadest).map((size) => size - GAP + 4);
   return svg(
     "svg.stages",
@@ -43,7 +48,8 @@ function ancestors(names, edges) {
 }
 
 function curve([x, y], [toX, toY], across) {
-  if (across) return `M${x + WIDTH} ${y + HEIGHT / 2}C${toX} ${y + HEIGHT / 2} ${x + WIDTH} ${toY + HEIGHT / 2} ${toX} ${toY + HEIGHT / 2}`;
+  if (across)
+    return `M${x + WIDTH} ${y + HEIGHT / 2}C${toX} ${y + HEIGHT / 2} ${x + WIDTH} ${toY + HEIGHT / 2} ${toX} ${toY + HEIGHT / 2}`;
   return `M${x + WIDTH / 2} ${y + HEIGHT}C${x + WIDTH / 2} ${toY} ${toX + WIDTH / 2} ${y + HEIGHT} ${toX + WIDTH / 2} ${toY}`;
 }
 
@@ -66,10 +72,20 @@ export function timeline({ stages, started, seconds }) {
   const share = (time) => `${(100 * time) / (seconds || 1)}%`;
   const row = ([name, stage]) => {
     const taken = stage.status === "running" ? seconds - offset(stage) : stage.seconds;
-    const counts = ["computed", "reused", "failed", "skipped"].filter((kind) => stage[kind] && settled(stage) > 1);
-    const bar = stage.started && h(`i.${stage.status}`, { style: { left: share(offset(stage)), width: share(taken) } });
-    const said = counts.map((kind) => `${number(stage[kind])} ${kind}`).join(", ") || stage.reason || stage.status;
-    return h("li", h("b", name), h("span.track", bar), h("span", stage.started && duration(taken)), h("span.quiet", said));
+    const counts = ["computed", "reused", "failed", "skipped"].filter(
+      (kind) => stage[kind] && settled(stage) > 1,
+    );
+    const bar =
+      stage.started && h(`i.${stage.status}`, { style: { left: share(offset(stage)), width: share(taken) } });
+    const said =
+      counts.map((kind) => `${number(stage[kind])} ${kind}`).join(", ") || stage.reason || stage.status;
+    return h(
+      "li",
+      h("b", name),
+      h("span.track", bar),
+      h("span", stage.started && duration(taken)),
+      h("span.quiet", said),
+    );
   };
   const offset = (stage) => Math.min((new Date(stage.started) - new Date(started)) / 1000, seconds);
   return h("ol.timeline", Object.entries(stages).map(row));

@@ -15,8 +15,22 @@ export const table = (header, rows) =>
     { tabindex: 0 },
     h(
       "table",
-      h("thead", h("tr", header.map((name) => h("th", { scope: "col" }, name)))),
-      h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))),
+      h(
+        "thead",
+        h(
+          "tr",
+          header.map((name) => h("th", { scope: "col" }, name)),
+        ),
+      ),
+      h(
+        "tbody",
+        rows.map((cells) =>
+          h(
+            "tr",
+            cells.map((cell) => h("td", cell)),
+          ),
+        ),
+      ),
     ),
   );
 
@@ -24,7 +38,10 @@ export const table = (header, rows) =>
 export function bars(rows) {
   const largest = Math.max(...rows.map(([, amount]) => amount));
   const bar = (amount) => h("i", { style: { width: `${(100 * amount) / largest}%` } });
-  return h("ol.bars", rows.map(([label, amount]) => h("li", h("span", label), h("b", number(amount)), bar(amount))));
+  return h(
+    "ol.bars",
+    rows.map(([label, amount]) => h("li", h("span", label), h("b", number(amount)), bar(amount))),
+  );
 }
 
 /** A button that waits for its work, and says beside itself if that fails. */
@@ -35,7 +52,10 @@ export function action(label, work) {
     if (busy) return;
     busy = true;
     fill(said, h("span.quiet", { role: "status" }, " Working…"));
-    await work().then(() => fill(said), (error) => fill(said, failure(error)));
+    await work().then(
+      () => fill(said),
+      (error) => fill(said, failure(error)),
+    );
     busy = false;
   };
   return h("span.action", h("button", { type: "button", onclick }, label), said);
@@ -47,7 +67,10 @@ export function paged(list, name, parameters, first, draw, label = () => "Show m
   const add = ({ items, next }) => {
     const drawn = items.map(draw);
     list.append(...drawn);
-    const more = async () => add(await get(name, { ...parameters, offset: next }))?.querySelector("a")?.focus();
+    const more = async () =>
+      add(await get(name, { ...parameters, offset: next }))
+        ?.querySelector("a")
+        ?.focus();
     fill(footer, next != null && action(label(next), more));
     return drawn[0];
   };

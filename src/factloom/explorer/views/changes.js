@@ -23,7 +23,9 @@ export async function changes(parameters) {
   return [
     heading("Changes", "Every build that changes something publishes a numbered version."),
     h("div.controls", choose("From", "base"), choose("to", "target")),
-    first.items.length ? card(null, paged(h("ul.rows"), "changes", span, first, row)) : empty("These versions have the same facts."),
+    first.items.length
+      ? card(null, paged(h("ul.rows"), "changes", span, first, row))
+      : empty("These versions have the same facts."),
     card("Versions", history(versions)),
   ];
 }
@@ -40,9 +42,12 @@ function changeRow({ change, fact }, isLatest) {
 const history = (versions) =>
   table(
     ["Version", "Built", "Sources", "Facts", "Added", "Removed"],
-    versions.slice(-50).reverse().map(({ id, time, sources, facts, added, removed }) => [
-      h("a", { href: address("changes", { target: id }) }, `Version ${id}`),
-      moment(time),
-      ...[sources, facts, added, removed].map(number),
-    ]),
+    versions
+      .slice(-50)
+      .reverse()
+      .map(({ id, time, sources, facts, added, removed }) => [
+        h("a", { href: address("changes", { target: id }) }, `Version ${id}`),
+        moment(time),
+        ...[sources, facts, added, removed].map(number),
+      ]),
   );

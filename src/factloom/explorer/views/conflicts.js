@@ -14,7 +14,10 @@ export async function conflicts(_, { about }) {
   const first = await get("conflicts");
   const draw = (conflict) => rivals(conflict, about.edit);
   return [
-    heading("Conflicts", "Where the sources disagree. Every side stays in the graph until someone rejects it."),
+    heading(
+      "Conflicts",
+      "Where the sources disagree. Every side stays in the graph until someone rejects it.",
+    ),
     first.items.length ? paged(h("div"), "conflicts", {}, first, draw) : empty("No conflicts were found."),
   ];
 }
@@ -26,9 +29,19 @@ function rivals({ subject, predicate, facts, preferred, reason }, edit) {
     const sources = new Set(fact.evidence.map((cited) => cited.source)).size;
     return h(
       fact.id === preferred ? "div.side.preferred" : "div.side",
-      h("h3", plain ? nodeLink(fact.object) : sentence(fact), fact.id === preferred && h("span.tag.hue-2", "Preferred")),
-      h("p.lead", confidence(fact.confidence), h("a", { href }, fact.inferred ? "inferred" : count(sources, "source"))),
-      fact.evidence.slice(0, 2).map((cited, quote) => quotation(cited, address("fact", { id: fact.id, quote }))),
+      h(
+        "h3",
+        plain ? nodeLink(fact.object) : sentence(fact),
+        fact.id === preferred && h("span.tag.hue-2", "Preferred"),
+      ),
+      h(
+        "p.lead",
+        confidence(fact.confidence),
+        h("a", { href }, fact.inferred ? "inferred" : count(sources, "source")),
+      ),
+      fact.evidence
+        .slice(0, 2)
+        .map((cited, quote) => quotation(cited, address("fact", { id: fact.id, quote }))),
       edit && h("div.controls", preference(fact), rejection(fact)),
     );
   };

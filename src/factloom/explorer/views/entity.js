@@ -16,16 +16,25 @@ export async function entity({ iri }, { about }) {
   const listed = profile.relations.reduce((sum, relation) => sum + relation.count, 0);
   const group = (title, incoming) => {
     const relations = profile.relations.filter((relation) => relation.incoming === incoming);
-    return relations.length > 0 && card(title, relations.map((relation) => relationRows(node, relation)));
+    return (
+      relations.length > 0 &&
+      card(
+        title,
+        relations.map((relation) => relationRows(node, relation)),
+      )
+    );
   };
   const name = shortened(node.label, 40);
   const facts = [
     group(`About ${name}`, false),
     group(`Pointing to ${name}`, true),
     !profile.facts && empty("The sources mention it, but state no fact about it."),
-    listed < profile.facts && empty(`${count(profile.facts - listed, "fact")} of its rarest relations are not listed.`),
+    listed < profile.facts &&
+      empty(`${count(profile.facts - listed, "fact")} of its rarest relations are not listed.`),
   ];
-  const graph = profile.facts > 0 && card(null, network(`The graph around ${name}`).around(profile, innerWidth < 700 ? 6 : 12));
+  const graph =
+    profile.facts > 0 &&
+    card(null, network(`The graph around ${name}`).around(profile, innerWidth < 700 ? 6 : 12));
   return [
     heading(node.label, [typeTag(node), h("span", count(profile.facts, "fact")), connect]),
     h("div.columns.entity", h("div", facts), h("div.beside", graph), served && names(node, about)),
@@ -36,7 +45,14 @@ function relationRows(node, { predicate, incoming, count: total, ties }) {
   const row = (tie) => h("li.row", h("span", nodeLink(tie.other)), confidence(tie.confidence), citation(tie));
   const first = { items: ties, next: ties.length < total ? ties.length : null };
   const parameters = { iri: node.iri, predicate: predicate.iri, incoming };
-  const rows = paged(h("ul.rows"), "related", parameters, first, row, (shown) => `Show more (${number(total - shown)} left)`);
+  const rows = paged(
+    h("ul.rows"),
+    "related",
+    parameters,
+    first,
+    row,
+    (shown) => `Show more (${number(total - shown)} left)`,
+  );
   const title = incoming ? `… ${predicate.label} → ${shortened(node.label, 40)}` : predicate.label;
   return h("section.relation", h("h3", { title: predicate.iri }, title), rows);
 }
@@ -45,15 +61,31 @@ function relationRows(node, { predicate, incoming, count: total, ties }) {
 function names(node, about) {
   const section = h("div");
   const mention = ({ source, start, end }) =>
-    h("li", h("a.cite", { href: address("source", { key: source, start, end }), title: source }, h("span", fileName(source))));
+    h(
+      "li",
+      h(
+        "a.cite",
+        { href: address("source", { key: source, start, end }), title: source },
+        h("span", fileName(source)),
+      ),
+    );
   const draw = (found) => {
     const firsts = found.mentions.filter((one, n) => one.source !== found.mentions[n - 1]?.source);
     return [
-      card("Names", h("ul.rows", found.names.map(({ label, reason }) => h("li.row", h("span", label), h("span.quiet", reason))))),
+      card(
+        "Names",
+        h(
+          "ul.rows",
+          found.names.map(({ label, reason }) => h("li.row", h("span", label), h("span.quiet", reason))),
+        ),
+      ),
       firsts.length > 0 && card("Mentioned in", h("ul.chips", firsts.map(mention))),
       about.edit && mergeAndSplit(found),
     ];
   };
-  get("names", { iri: node.iri }).then(draw).catch(failure).then((content) => fill(section, content));
+  get("names", { iri: node.iri })
+    .then(draw)
+    .catch(failure)
+    .then((content) => fill(section, content));
   return section;
 }

@@ -14,19 +14,32 @@ const MOST_QUOTES = 50;
 export async function fact({ id, quote = 0 }, { about }) {
   const proof = await get("fact", { id });
   const sources = new Set(proof.evidence.map((cited) => cited.source)).size;
-  const basis = proof.inferred ? "No source states this. It follows from other facts." : `Stated in ${count(sources, "source")}`;
+  const basis = proof.inferred
+    ? "No source states this. It follows from other facts."
+    : `Stated in ${count(sources, "source")}`;
   const lead = [confidence(proof.confidence), h("span", basis), about.edit && rejection(proof)];
-  return [heading(sentence(proof), lead), proof.inferred ? card("Why it follows", steps(proof)) : await quotes(proof, Number(quote))];
+  return [
+    heading(sentence(proof), lead),
+    proof.inferred ? card("Why it follows", steps(proof)) : await quotes(proof, Number(quote)),
+  ];
 }
 
 async function quotes({ id, evidence }, wanted) {
   const shown = evidence.slice(0, MOST_QUOTES);
-  if (!served) return card("What the sources say", shown.map((cited) => quotation(cited)));
+  if (!served)
+    return card(
+      "What the sources say",
+      shown.map((cited) => quotation(cited)),
+    );
   const chosen = evidence[wanted] ?? evidence[0];
   const tab = (cited, quote) =>
     h(
       "a",
-      { href: address("fact", { id, quote }), title: cited.source, "aria-current": cited === chosen && "true" },
+      {
+        href: address("fact", { id, quote }),
+        title: cited.source,
+        "aria-current": cited === chosen && "true",
+      },
       `${quote + 1}. `,
       [fileName(cited.source), placeOf(cited)].filter(Boolean).join(", "),
     );

@@ -12,11 +12,19 @@ import { moment, noun, number } from "../parts/words.js";
 export async function overview(_, { about }) {
   if (about.version === 0) {
     const follow = h("a", { href: address("runs") }, "Runs");
-    return [heading("There is no graph yet"), empty("It appears when the first build ends. Follow that under ", follow, ".")];
+    return [
+      heading("There is no graph yet"),
+      empty("It appears when the first build ends. Follow that under ", follow, "."),
+    ];
   }
   const { version, conflicts, key_entities: key, relations, sketch } = await get("overview");
   const tile = (amount, word, view) =>
-    h(view && served ? "a.tile" : "div.tile", { href: view && served && address(view) }, h("b", number(amount)), noun(amount, word));
+    h(
+      view && served ? "a.tile" : "div.tile",
+      { href: view && served && address(view) },
+      h("b", number(amount)),
+      noun(amount, word),
+    );
   const lead = `Every fact here points to its source. Version ${version.id}, built ${moment(version.time)}.`;
   return [
     h("section.hero", heading(about.name, lead), searchBox(go)),
@@ -30,8 +38,10 @@ export async function overview(_, { about }) {
     sketch.length > 0 && card("At the heart of the graph", map(sketch, key)),
     h(
       "div.columns",
-      key.length > 0 && card("Best connected", bars(key.map((row) => [nodeLink(row.entity), row.neighbours]))),
-      relations.length > 0 && card("Commonest relations", bars(relations.map((r) => [r.label, r.stated + r.inferred]))),
+      key.length > 0 &&
+        card("Best connected", bars(key.map((row) => [nodeLink(row.entity), row.neighbours]))),
+      relations.length > 0 &&
+        card("Commonest relations", bars(relations.map((r) => [r.label, r.stated + r.inferred]))),
     ),
   ];
 }
@@ -39,6 +49,9 @@ export async function overview(_, { about }) {
 function map(sketch, key) {
   const facts = sketch.slice(0, innerWidth < 700 ? 6 : undefined);
   const drawn = new Set(facts.flatMap((fact) => [fact.subject.iri, fact.object.iri]));
-  const hubs = key.slice(0, 6).map((row) => row.entity).filter((entity) => drawn.has(entity.iri));
+  const hubs = key
+    .slice(0, 6)
+    .map((row) => row.entity)
+    .filter((entity) => drawn.has(entity.iri));
   return network("The best connected entities").of(facts, hubs);
 }

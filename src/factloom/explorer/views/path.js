@@ -12,7 +12,12 @@ import { count } from "../parts/words.js";
 export async function path({ from, to }) {
   const ends = await Promise.all([from, to].map(async (iri) => iri && (await get("entity", { iri })).entity));
   const choose = (label, name, end) =>
-    picker({ label, placeholder: `${label}…`, value: end?.label, onPick: ({ iri }) => go("path", { from, to, [name]: iri }) });
+    picker({
+      label,
+      placeholder: `${label}…`,
+      value: end?.label,
+      onPick: ({ iri }) => go("path", { from, to, [name]: iri }),
+    });
   const pickers = [choose("From", "from", ends[0]), choose("To", "to", ends[1])];
   if (!from || !to) pickers[from ? 1 : 0].firstChild.setAttribute("autofocus", "");
   return [
@@ -24,7 +29,8 @@ export async function path({ from, to }) {
 
 function chain(facts, ends) {
   if (!facts.length) return empty("No short chain of stated facts links these two.");
-  const step = (fact) => h("li", h("ul.rows", factRow(fact)), quotation(fact.evidence[0], address("fact", { id: fact.id })));
+  const step = (fact) =>
+    h("li", h("ul.rows", factRow(fact)), quotation(fact.evidence[0], address("fact", { id: fact.id })));
   return [
     h("div.chain", card(null, network("The chain of facts").of(facts, ends))),
     card(count(facts.length, "step"), h("div.proof", h("ol", facts.map(step)))),

@@ -40,7 +40,12 @@ export async function query({ q = EXAMPLES["Some facts"] }, { signal }) {
   const editor = h("textarea", { rows: 9, spellcheck: "false", "aria-label": "SPARQL query" }, q);
   const results = h("div", { "aria-live": "polite" });
   const ask = (accept) =>
-    send("sparql", { method: "POST", body: editor.value, headers: { "content-type": "application/sparql-query", accept }, signal });
+    send("sparql", {
+      method: "POST",
+      body: editor.value,
+      headers: { "content-type": "application/sparql-query", accept },
+      signal,
+    });
   const download = action("Download CSV", async () => {
     const href = URL.createObjectURL(await (await ask("text/csv")).blob());
     h("a", { href, download: "results.csv" }).click();
@@ -55,23 +60,37 @@ export async function query({ q = EXAMPLES["Some facts"] }, { signal }) {
     if (mine === latest) fill(results, content);
   }
 
-  editor.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run());
+  editor.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run(),
+  );
   const example = ([name, text]) => h("button", { onclick: () => ((editor.value = text), run()) }, name);
   return [
     heading("Query", "Ask the graph anything in SPARQL, or start from an example."),
     h("div.controls", Object.entries(EXAMPLES).map(example)),
-    card(null, editor, h("div.controls", h("button.primary", { onclick: run }, "Run"), download, h("span.quiet", "Ctrl+Enter runs it"))),
+    card(
+      null,
+      editor,
+      h(
+        "div.controls",
+        h("button.primary", { onclick: run }, "Run"),
+        download,
+        h("span.quiet", "Ctrl+Enter runs it"),
+      ),
+    ),
     results,
   ];
 }
 
 async function answer(response) {
-  if (response.headers.get("content-type").startsWith("text/turtle")) return card("Result", h("pre", await response.text()));
+  if (response.headers.get("content-type").startsWith("text/turtle"))
+    return card("Result", h("pre", await response.text()));
   const { head, results, boolean } = await response.json();
   if (!results) return card(boolean ? "Yes" : "No");
   if (!results.bindings.length) return empty("No results.");
   const rows = results.bindings.slice(0, MOST_ROWS).map((row) => head.vars.map((name) => cell(row[name])));
-  const cut = rows.length < results.bindings.length ? `, of which the first ${number(MOST_ROWS)} are shown` : "";
+  const cut =
+    rows.length < results.bindings.length ? `, of which the first ${number(MOST_ROWS)} are shown` : "";
   return card(count(results.bindings.length, "result") + cut, table(head.vars, rows));
 }
 

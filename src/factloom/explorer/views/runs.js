@@ -54,22 +54,43 @@ async function follow(signal, show, complain) {
 const command = (label) => action(label, () => post("steer", { command: label.toLowerCase() }));
 
 function summary({ pipeline, started, seconds, status, reason }) {
-  const when = started ? `The pipeline “${pipeline}” started ${moment(started)}, and has run for ${duration(seconds)}.` : "";
-  return h("span", [COMMANDS[status] ? when : when.replace("has run", "ran"), reason, MEANINGS[status]].filter(Boolean).join(" "));
+  const when = started
+    ? `The pipeline “${pipeline}” started ${moment(started)}, and has run for ${duration(seconds)}.`
+    : "";
+  return h(
+    "span",
+    [COMMANDS[status] ? when : when.replace("has run", "ran"), reason, MEANINGS[status]]
+      .filter(Boolean)
+      .join(" "),
+  );
 }
 
 function lists({ record, errors, skipped }) {
-  const row = (item, stage, cause) => h("li.row", h("span", h("b", item), h("span.below", cause)), h("span.quiet", stage));
+  const row = (item, stage, cause) =>
+    h("li.row", h("span", h("b", item), h("span.below", cause)), h("span.quiet", stage));
   const list = (title, rows, total) =>
     total > 0 &&
     card(
       title,
       h("ul.rows.problems", rows),
-      total > rows.length && h("p.quiet", `And ${number(total - rows.length)} more, which the workspace's stats.json lists.`),
+      total > rows.length &&
+        h("p.quiet", `And ${number(total - rows.length)} more, which the workspace's stats.json lists.`),
     );
   return [
-    list(count(errors, "failure"), record.errors.map((e) => row(e.item ?? "The whole stage", e.stage, e.error)), errors),
-    list(`${number(skipped)} skipped`, record.skipped.map((s) => row(s.item, s.stage, s.reason)), skipped),
-    list("Warnings", record.warnings.map((warning) => h("li.row", warning)), record.warnings.length),
+    list(
+      count(errors, "failure"),
+      record.errors.map((e) => row(e.item ?? "The whole stage", e.stage, e.error)),
+      errors,
+    ),
+    list(
+      `${number(skipped)} skipped`,
+      record.skipped.map((s) => row(s.item, s.stage, s.reason)),
+      skipped,
+    ),
+    list(
+      "Warnings",
+      record.warnings.map((warning) => h("li.row", warning)),
+      record.warnings.length,
+    ),
   ];
 }

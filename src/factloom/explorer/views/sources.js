@@ -10,12 +10,20 @@ import { fileName } from "../parts/words.js";
 export async function sources({ q = "" }) {
   const first = await get("sources", { q, limit: 100 });
   const onchange = (event) => go("sources", { q: event.target.value });
-  const filter = h("input", { type: "search", value: q, placeholder: "Filter by name…", "aria-label": "Filter by name", onchange });
+  const filter = h("input", {
+    type: "search",
+    value: q,
+    placeholder: "Filter by name…",
+    "aria-label": "Filter by name",
+    onchange,
+  });
   const row = (key) => h("li.row", h("a", { href: address("source", { key }) }, key));
   return [
     heading("Sources", "The documents that the graph was built from."),
     h("div.controls", filter),
-    first.items.length ? card(null, paged(h("ul.rows"), "sources", { q, limit: 100 }, first, row)) : empty("No source has such a name."),
+    first.items.length
+      ? card(null, paged(h("ul.rows"), "sources", { q, limit: 100 }, first, row))
+      : empty("No source has such a name."),
   ];
 }
 
