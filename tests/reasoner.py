@@ -21,11 +21,14 @@ def document(turtle):
     return readers.read((HEADER + turtle).encode(), "a.ttl")
 
 
-def claim(words, confidence=0.9):
+def claim(words, confidence=0.9, named=False):
     """Return a claim as prose gives it, from words such as "marie P19 warsaw" or "a :in b"."""
     subject, relation, object_ = words.split()
     iri = EX + relation[1:] if relation[0] == ":" else PREFIXES["wdt"] + relation
-    return Claim(Name("", iri=EX + subject), Predicate(iri, ""), Name("", iri=EX + object_), 0, 4, confidence)
+    one, other = (
+        Name(w.replace("_", " "), "Location") if named else Name("", iri=EX + w) for w in (subject, object_)
+    )
+    return Claim(one, Predicate(iri, ""), other, 0, 4, confidence)
 
 
 def inferred(kb):

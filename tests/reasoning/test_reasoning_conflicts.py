@@ -79,6 +79,22 @@ def test_one_text_that_gives_two_values_is_no_disagreement(reasoner):
     assert sides(reasoner.update({"1": [claim("m P19 ochota")], "2": [claim("m P19 mazovia")]})) != []
 
 
+def test_a_text_that_reports_both_sides_does_not_settle_their_conflict(reasoner):
+    one, other = claim("m P19 warsaw"), claim("m P19 paris")
+    assert sides(reasoner.update({"1": [one], "2": [other], "3": [one, other]})) == [["paris", "warsaw"]]
+
+
+def test_a_doubtful_reading_raises_no_conflict_but_is_shown_in_one(reasoner):
+    sources = {"1": [claim("m P19 warsaw")], "2": [claim("m P19 lodz", 0.55)]}
+    assert sides(reasoner.update(sources)) == []
+    assert sides(reasoner.update(sources | {"3": [claim("m P19 paris")]})) == [["lodz", "paris", "warsaw"]]
+
+
+def test_a_longer_form_of_a_name_is_no_other_value(reasoner):
+    said = ["Acme P159 Dallas", "Acme P159 Downtown_Dallas"]
+    assert sides(reasoner.update({words: [claim(words, named=True)] for words in said})) == []
+
+
 def test_the_preferred_side_is_the_chosen_one_then_by_priority_then_by_independent_sources(reasoner):
     sources = {
         **{f"copies/{n}": ":m :born :paris ." for n in range(3)},

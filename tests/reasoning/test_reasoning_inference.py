@@ -95,6 +95,12 @@ def test_the_default_ontology_puts_no_place_inside_itself(reasoner):
     assert {(f.subject.label, f.object.label) for f in kb.facts(inferred=True)} == {("a", "c")}
 
 
+def test_a_misreading_about_a_country_does_not_spread_to_its_towns(reasoner):
+    said = ["Waco P131 Texas", "Texas P131 United_States", "United_States P131 Maryland", "Texas P131 Union"]
+    kb = reasoner.update({"1": [claim(words, 0.99, named=True) for words in said]})
+    assert {(f.subject.label, f.object.label) for f in kb.facts(inferred=True)} == {("Waco", "United States")}
+
+
 def test_the_default_ontology_has_every_relation_of_the_extractor():
     known = {iri: relation.label for iri, relation in default.relations().items()}
     assert {relation.iri: relation.label for relation in RELATIONS.values()}.items() <= known.items()

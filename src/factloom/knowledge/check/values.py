@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from itertools import combinations
 from typing import NamedTuple
 
 from factloom.knowledge import facts, terms
-from factloom.knowledge.align import regions
+from factloom.knowledge.align import keys, regions
 from factloom.knowledge.infer import literals, rulebook
 from factloom.knowledge.infer.rules import Helper
+from factloom.knowledge.ontology import default
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import RDF, XSD, Term
 
@@ -25,7 +27,8 @@ class _Value(NamedTuple):
     around: set[int]
     region: str | None
     regions_around: list[str]
-    prose: set[int]
+    sources: set[int]  # negative unless they are prose
+    doubtful: bool
 
 
 def helper_number(snapshot: Snapshot, helper: Helper) -> int:
@@ -35,13 +38,20 @@ def helper_number(snapshot: Snapshot, helper: Helper) -> int:
 
 
 def disputed(snapshot: Snapshot, subject: int, predicate: int) -> list[int]:
-    """Return the values of a subject's property that disagree with at least one other."""
-    objects = snapshot.db.execute("SELECT o FROM fact WHERE s = ? AND p = ?", (subject, predicate)).fetchall()
-    values = [_describe(snapshot, subject, predicate, object_) for (object_,) in objects]
+    """Return the values of a subject's property that disagree with another, if two credible ones do."""
+    shipped = facts.node(snapshot, predicate).iri in default.relations()
+    rows = snapshot.db.execute("SELECT o, confidence FROM fact WHERE s = ? AND p = ?", (subject, predicate))
+    values = [
+        _describe(snapshot, subject, predicate, value, shipped and confidence < default.CREDIBLE)
+        for value, confidence in rows.fetchall()
+    ]
+    credible = [value for value in values if not value.doubtful]
+    if not any(_disagree(one, other) for one, other in combinations(credible, 2)):
+        return []
     return [one.number for one in values if any(_disagree(one, other) for other in values)]
 
 
-def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _Value:
+def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int, doubtful: bool) -> _Value:
     def column(query: str, *parameters: int) -> set[int]:
         return {found for (found,) in snapshot.db.execute(query, parameters)}
 
@@ -56,26 +66,37 @@ def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _
            CROSS JOIN link ON link.name = claim.object WHERE s = ? AND p = ? AND o = ?""",
         *(subject, predicate, value),
     )
-    prose = column(
-        """SELECT iif(kind = 'prose', source.id, 0) FROM evidence
+    sources = column(
+        """SELECT iif(kind = 'prose', source.id, -source.id) FROM evidence
            CROSS JOIN claim ON claim.id = evidence.claim CROSS JOIN source ON source.id = claim.source
            WHERE s = ? AND p = ? AND o = ?""",
         *(subject, predicate, value),
     )
     region = regions.region_of(node.label) if node.iri else None
     return _Value(
-        value, term, node.label, entity, around, region, [path for path in placed if path], prose - {0}
+        value, term, node.label, entity, around, region, list(filter(None, placed)), sources, doubtful
     )
 
 
 def _disagree(one: _Value, other: _Value) -> bool:
-    if one is other or one.prose & other.prose:
+    if one is other or _in_one_breath(one, other) or _in_one_breath(other, one):
         return False
     if one.term.datatype or other.term.datatype:
-        return not (
-            literals.order(one.term, other.term) == 0 or _read_alike(one, other) or _read_alike(other, one)
-        )
-    return not (one.same & other.same or _lies_in(one, other) or _lies_in(other, one))
+        alike = _read_alike(one, other) or _read_alike(other, one)
+        return not (alike or literals.order(one.term, other.term) == 0)
+    near = _lies_in(one, other) or _lies_in(other, one) or _shortens(one, other) or _shortens(other, one)
+    return not (near or one.same & other.same)
+
+
+def _in_one_breath(one: _Value, other: _Value) -> bool:
+    """Say whether a value is given only by prose that gives the other too: "born in Ochota, Warsaw"."""
+    return min(one.sources, default=0) > 0 and one.sources <= other.sources
+
+
+def _shortens(short: _Value, long: _Value) -> bool:
+    """Say whether a name from text is a part of another: "Dallas" of "City of Dallas"."""
+    from_text = short.term.value.startswith(keys.ENTITY) and long.term.value.startswith(keys.ENTITY)
+    return from_text and set(keys.fold(short.label).split()) < set(keys.fold(long.label).split())
 
 
 def _read_alike(text: _Value, other: _Value) -> bool:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from urllib.parse import unquote
 
+from factloom.knowledge.align import keys, regions
 from factloom.knowledge.infer.literals import is_outside, order
 from factloom.knowledge.terms import XSD, Term, local_name
 
@@ -21,6 +23,23 @@ TESTS: dict[str, Callable[[Term], bool]] = {
     "blank": lambda term: not term.datatype and term.value.startswith("_:"),
     "resource": lambda term: not term.datatype,
 }
+
+
+def _may_lie_in(inner: Term, outer: Term) -> bool:
+    """Refuse what text seems to say of a country or state, unless it is right.
+
+    One misread "United States in Washington" would otherwise put every town of the country there.
+    """
+    region, around = map(_region_of, (inner, outer))
+    return region is None or (around is not None and regions.contains(around, region))
+
+
+def _region_of(term: Term) -> str | None:
+    name = term.value.removeprefix(keys.ENTITY).partition("/")[0]
+    return regions.region_of(unquote(name)) if term.value.startswith(keys.ENTITY) else None
+
+
+MAY_LIE_IN = "mayLieIn"
 _ENCLOSING = re.compile(
     r"(?i)(?:is|has|in|sf|address)?_?(?:part_?of|within|in|country|state|province|region|county|continent"
     r"|(?:located|contained|situated|lies)_?in\w*|broader\w*)"
@@ -29,6 +48,7 @@ ALL: dict[str, Callable[..., bool]] = {
     **COMPARISONS,
     **TESTS,
     "datatype": lambda term: term.value.startswith(XSD),
+    MAY_LIE_IN: _may_lie_in,
     "outside": is_outside,
     # By its name, the property leads from a thing to a larger one around it.
     "encloses": lambda term: bool(_ENCLOSING.fullmatch(re.sub("[- ]", "_", local_name(term.value)))),

@@ -9,6 +9,7 @@ from pathlib import Path
 from xxhash import xxh3_128_hexdigest
 
 from factloom.knowledge.draft import Draft
+from factloom.knowledge.infer.conditions import MAY_LIE_IN
 from factloom.knowledge.infer.rules import Condition, Pattern, Rule, helper, parse
 from factloom.knowledge.ontology import default, stored
 from factloom.knowledge.snapshot import Snapshot
@@ -17,7 +18,7 @@ from factloom.knowledge.terms import Term
 CONTESTED, WITHIN, RIVAL_AT = helper("contested"), helper("within"), helper("rivalAt")
 
 _FILES = [Path(__file__).with_name(name) for name in ("owl.rules", "conflicts.rules")]
-_REVISION = 1  # raise it when the code, and not the files, changes what is inferred
+_REVISION = 2  # raise it when the code, and not the files, changes what is inferred
 
 
 def keep(draft: Draft, files: Sequence[tuple[str, str]]) -> None:
@@ -34,9 +35,7 @@ def rules_of(snapshot: Snapshot) -> list[Rule]:
 def fingerprint(snapshot: Snapshot) -> str:
     """Return a value that changes whenever `rules_of` does, without parsing anything."""
     shipped = [file.read_bytes() for file in (*_FILES, default.FILE)]
-    return xxh3_128_hexdigest(
-        repr((_REVISION, default.SURE, shipped, stored.setting(snapshot, "rules"))).encode()
-    )
+    return xxh3_128_hexdigest(repr((_REVISION, shipped, stored.setting(snapshot, "rules"))).encode())
 
 
 @cache
@@ -49,13 +48,16 @@ def _rules_for(relation: default.Relation) -> Iterator[Rule]:
     """Yield what the default ontology says of a relation."""
     it, label, traits = Term(relation.iri), relation.label, relation.traits
     if "symmetric" in traits:
-        yield _cautious(f"“{label}” is symmetric", [("?x", it, "?y")], ("?y", it, "?x"))
+        yield _cautious(f"“{label}” is symmetric", ("?x", it, "?y"), ("?y", it, "?x"))
     if "transitive" in traits:
-        yield _cautious(f"“{label}” is transitive", [("?x", it, "?y"), ("?y", it, "?z")], ("?x", it, "?z"))
+        links: tuple[Pattern, ...] = ("?x", it, "?y"), ("?y", it, "?z")
+        sound = (Condition(MAY_LIE_IN, (inner, outer)) for inner, _, outer in links if "within" in traits)
+        tests = Condition("distinct", ("?x", "?z")), *sound
+        yield Rule(f"“{label}” is transitive", links, tests, ("?x", it, "?z"), default.VERY_SURE)
     for inverse in relation.inverses:
         name = f"“{label}” and “{default.relations()[inverse].label}” are inverses"
-        yield _cautious(name, [("?x", it, "?y")], ("?y", Term(inverse), "?x"))
-        yield _cautious(name, [("?x", Term(inverse), "?y")], ("?y", it, "?x"))
+        yield _cautious(name, ("?x", it, "?y"), ("?y", Term(inverse), "?x"))
+        yield _cautious(name, ("?x", Term(inverse), "?y"), ("?y", it, "?x"))
     if "single" in traits:
         rivals = Condition("distinct", ("?a", "?b"))
         yield Rule("one value", (("?x", it, "?a"), ("?x", it, "?b")), (rivals,), ("?x", CONTESTED, it))
@@ -64,5 +66,5 @@ def _rules_for(relation: default.Relation) -> Iterator[Rule]:
             yield Rule("within", (("?a", WITHIN, "?b"), step), (), ("?a", WITHIN, "?c"))
 
 
-def _cautious(name: str, body: list[Pattern], head: Pattern) -> Rule:
-    return Rule(name, tuple(body), (Condition("distinct", (head[0], head[2])),), head, default.SURE)
+def _cautious(name: str, premise: Pattern, head: Pattern) -> Rule:
+    return Rule(name, (premise,), (Condition("distinct", (head[0], head[2])),), head, default.SURE)

@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 
 from factloom.knowledge.dataset import PREFIXES
 from factloom.knowledge.errors import KnowledgeError
-from factloom.knowledge.infer.conditions import COMPARISONS, TESTS
+from factloom.knowledge.infer.conditions import COMPARISONS, MAY_LIE_IN, TESTS
 from factloom.knowledge.ontology import default
 from factloom.knowledge.terms import RDF, XSD, Term
 
@@ -45,13 +45,13 @@ class Rule(NamedTuple):
 
     @property
     def is_transitive(self) -> bool:
-        """Whether it ends in `x p y, y p z -> x p z`, and asks no more of these than that x is not z."""
+        """Whether it ends in `x p y, y p z -> x p z`, and any path of sound links proves its head."""
         (x, p, z), y = self.head, self.body[-1][0]
         others = variables(*(slot for pattern in self.body[:-2] for slot in pattern), p)
         return (
             self.body[-2:] == ((x, p, y), (y, p, z))
             and len(variables(x, y, z) - others) == 3
-            and self.conditions in ((), (Condition("distinct", (x, z)),))
+            and all(test == ("distinct", (x, z)) or test.test == MAY_LIE_IN for test in self.conditions)
         )
 
 

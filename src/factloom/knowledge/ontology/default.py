@@ -16,8 +16,8 @@ from factloom.knowledge.terms import OWL, RDF, RDFS, WDT, XSD, Term
 
 FILE = Path(__file__).with_suffix(".txt")
 SINGLE_VALUED = "urn:factloom:SingleValuedProperty"
-SURE = 0.8
-"""The least confidence of a fact from which this ontology infers another."""
+CREDIBLE, SURE, VERY_SURE = 0.7, 0.8, 0.9
+"""The least confidence of a fact that raises a conflict, is turned round, and is chained to others."""
 
 _SCHEMA = "http://schema.org/"
 _CLASSES = {
