@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 import samples
 
+from factloom.extract.local import SHIPPED
+
 
 def records(done):
     assert done.returncode == 0, done.stderr
@@ -122,3 +124,17 @@ def test_help_and_import_load_no_layer():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr.split()
     assert {name for name in loaded if name.startswith(("factloom.", "msgspec"))} == {"factloom.cli"}
+
+
+def test_a_hub_model_that_was_downloaded_once_is_used_offline(folder, cli, tmp_path, monkeypatch):
+    pytest.importorskip("huggingface_hub")
+    cached, commit = tmp_path / "hub/models--acme--relations", "a" * 40
+    (cached / "refs").mkdir(parents=True)
+    (cached / "refs/main").write_text(commit)
+    (cached / "snapshots").mkdir()
+    (cached / "snapshots" / commit).symlink_to(SHIPPED)
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    folder.write("a.txt", CURIE)
+    assert "did not give it" in cli("build", "docs", "--model", "acme/other").stderr
+    assert records(cli("build", "docs", "--model", "acme/relations", "--json"))[0]["metrics"]["facts"]

@@ -32,13 +32,14 @@ def store_stage(config: Config) -> Stage:
         read = document.fingerprints
         outrun = extraction.stale.keys() - document.stale.keys()  # these may be of an older text
         found = {key: one for key, one in extraction.fingerprints.items() if key not in outrun}
+        found |= dict.fromkeys(extraction.skipped.keys() & read, "")  # its text can still be searched
         wanted = {key: f"{store.REVISION} {read[key]} {found[key]} {least}" for key in found}
         wanted |= {key: f"{wanted[key]} {sorted(labels)}" for key, labels in apart.items() if key in wanted}
         with Draft(workspace) as draft:
             memory.remember(draft, memory.after_trying(memory.wanted(workspace, sources), workspace))
             for key in _committing(draft, _outdated(store.fingerprints(draft), wanted, extraction)):
                 if key in wanted:
-                    sure = _at_least(least, extraction[key])
+                    sure = _at_least(least, extraction[key] if found[key] else ())
                     store.put(draft, key, wanted[key], document[key], sure, apart.get(key, ()))
                 else:
                     store.remove(draft, key)

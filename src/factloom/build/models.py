@@ -16,11 +16,12 @@ def model_folder(model: str | None) -> Path:
     """Return the folder of a model, or of the shipped one."""
     if model is None:
         return SHIPPED
-    needed = sorted(file.name for file in SHIPPED.iterdir() if file.is_file())
+    files = sorted(file.name for file in SHIPPED.iterdir() if file.is_file())
+    needed = [name for name in files if not name.startswith("chinese")]  # a model may read English alone
     if Path(model).is_dir():
         folder = Path(model)
     elif _HUB_NAME.fullmatch(model):
-        folder = _from_hub(model, needed)
+        folder = _from_hub(model, files, needed)
     else:
         raise PipelineDefinitionError(f"The model {model} is neither a folder nor a hub name (owner/name).")
     if missing := [name for name in needed if not (folder / name).is_file()]:
@@ -30,7 +31,7 @@ def model_folder(model: str | None) -> Path:
     return folder
 
 
-def _from_hub(name: str, files: list[str]) -> Path:
+def _from_hub(name: str, files: list[str], needed: list[str]) -> Path:
     """Download a model once. Later builds use that copy, so they neither connect nor change unasked."""
     try:
         from huggingface_hub import snapshot_download
@@ -40,7 +41,7 @@ def _from_hub(name: str, files: list[str]) -> Path:
         ) from None
     with suppress(OSError):
         folder = Path(snapshot_download(name, allow_patterns=files, local_files_only=True))
-        if all((folder / file).is_file() for file in files):
+        if all((folder / file).is_file() for file in needed):
             return folder
     try:
         return Path(snapshot_download(name, allow_patterns=files))
