@@ -84,9 +84,7 @@ def main() -> int:
         scores[least] = report(f"triples from {least}", sum(kept), len(kept), gold)
     for tenth in range(3, 10, 2):
         band = [one.right for one in judged if tenth <= 10 * one.confidence < tenth + 2]
-        print(
-            f"confidence {tenth / 10} to {min(1, (tenth + 2) / 10)}: {sum(band) / len(band):.0%} of {len(band)} right"
-        )
+        print(f"from {tenth / 10}, in a band of 0.2: {sum(band) / len(band):.0%} of {len(band)} right")
     precision, f1 = scores[DEFAULT_MIN_CONFIDENCE]
     return int(entity_f1 < ENTITY_F1 or f1 < TRIPLE_F1 or precision < TRIPLE_PRECISION)
 

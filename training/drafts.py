@@ -18,7 +18,7 @@ from training.examples import Example, Marked, coverage
 from training.grammar import Grammar
 
 TYPES = {
-    **dict.fromkeys("OUGF", ORGANIZATION),
+    **dict.fromkeys("OUGFJ", ORGANIZATION),
     **dict.fromkeys("LC", LOCATION),
     **dict.fromkeys("XNVZ", OTHER),
     **dict.fromkeys("AEKW", TERM),

@@ -151,7 +151,7 @@ def merge(taught: list[list] | None, guessed: list[tuple[int, int, str]]) -> lis
 
 
 def nearness(heads: dict[Token, Marked]) -> dict[frozenset[int], int]:
-    """Return the fewest steps between each two entities. A pronoun may stand for anyone, so it is in between."""
+    """Return the fewest steps between each two entities. A pronoun leaves the matter open."""
     steps: dict[frozenset[int], int] = {}
     for one, other in combinations(sorted(heads), 2):
         if one.sent != other.sent:

@@ -30,7 +30,7 @@ class Stage:
     paces: tuple[float, float]
     """The learning rate at the start and at the end, as a share of its peak."""
     mix: dict[str, float]
-    """Each source's share of the tokens: one of `PUBLIC`, "everyday", "spliced", or a set that `silver` made."""
+    """Each source's share of the tokens: one of `PUBLIC`, "everyday", "spliced", or a set from `silver`."""
 
     def pace(self, step: int) -> float:
         first, last = self.paces
@@ -40,6 +40,7 @@ class Stage:
 
 _OTHERS = {"knowledgenet": 6, "news": 3, "spliced": 5, "speeches": 2, "papers": 1, "swapped": 3}
 _OTHERS |= {"web_names": 1, "wikigold": 1, "fewrel": 1}
+_LATE = _OTHERS | {"knowledgenet": 5, "news": 2, "spliced": 7, "speeches": 1, "papers": 0.5, "swapped": 2}
 STAGES = {
     stage.name: stage
     for stage in [
@@ -48,6 +49,7 @@ STAGES = {
             "mixed", "wikipedia", 2000, (0.82, 0.65), {"sparse": 48, "dense": 6, "everyday": 20, **_OTHERS}
         ),
         Stage("broad", "mixed", 1800, (0.65, 0.47), {"sparse": 58, "dense": 8, "everyday": 15, **_OTHERS}),
+        Stage("long", "broad", 2600, (0.47, 0.22), {"sparse": 56, "dense": 10, "everyday": 17, **_LATE}),
     ]
 }
 
@@ -69,7 +71,9 @@ def examples(name: str, data: Path, runs: Path) -> Iterator[Example]:
     if name == "everyday":
         yield from templates.everyday(data)
     if name == "spliced":  # so that the look of real prose is no sign that it states nothing
-        for parts in zip(examples("news", data, runs), templates.everyday(data), strict=True):
+        real = [examples(source, data, runs) for source in ("news", "speeches", "papers")]
+        for written in templates.everyday(data):
+            parts = [written, next(random.choices(real, [5, 4, 1])[0])]
             yield spliced(random.sample(parts, 2), random.choice([" ", "\n\n"]))
     whole = (
         PUBLIC[name](data) if name in PUBLIC else pickle.loads((runs / "silver.pickle").read_bytes())[name]

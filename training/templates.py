@@ -214,7 +214,7 @@ def everyday(data: Path) -> Iterator[Example]:
     while True:
         writer, text = Writer(grammar, clauses, kinds), ""
         for _ in range(random.choice([1, 1, 2, 3, 4, 6])):
-            if random.random() < 0.3:
+            if random.random() < 0.42:
                 part = writer.draft.fill(random.choice(passages))
             else:
                 [shape] = random.choices(list(SHAPES), list(SHAPES.values()))

@@ -64,8 +64,8 @@ class LocalModel:
     ) -> Iterator[Mention | Claim]:
         """Yield the document's mentions and claims. They depend on nothing but it and `known`.
 
-        `known` are mentions, in order and apart, that the model is to take as given. Prose in a language that
-        it cannot read is left out and told to `warn`; if there is nothing else, `UnreadableLanguage` is raised.
+        `known` are mentions, in order and apart, that the model is to take as given. Prose that it cannot
+        read is left out and told to `warn`; if there is nothing else, `UnreadableLanguage` is raised at once.
         """
         text = document.text
         prose = (block for block in blocks(document) if is_prose(text[block[0] : block[1]]))

@@ -12,6 +12,7 @@ from factloom.records import DATE, Mention, Name
 from factloom.sentences import Span, sentences
 
 _MAX_LETTERS, _MAX_SENTENCE, _UNKNOWN_COST = 8, 400, 19
+_SURE = 0.52
 _DIGIT, _COUNT = "[0-9０-９〇○零一二三四五六七八九]", "[0-9０-９一二三四五六七八九十]"
 _MONTH = rf"{_COUNT}{{1,2}} ?月(?: ?{_COUNT}{{1,3}} ?[日号號])?"
 _DATE = re.compile(
@@ -115,7 +116,8 @@ class Chinese:
             if set(tags[date.start() : date.end()]) == {"O"}:
                 yield *date.span(), DATE
         for name in re.finditer("S|BM*E", "".join(tag[0] for tag in tags)):
-            yield *name.span(), tags[name.end() - 1][2:]
+            if min(self._tagger.marginal(tags[place], place) for place in range(*name.span())) >= _SURE:
+                yield *name.span(), tags[name.end() - 1][2:]
 
 
 def _visible(text: str, start: int, end: int) -> list[int]:

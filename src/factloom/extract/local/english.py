@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from factloom.extract.local import support
 from factloom.extract.local.graphs import Floats, Graph
 from factloom.extract.local.known import with_known
 from factloom.extract.local.labels import LABELS, PHRASE, RELATIONS, SAME, TERM, UNSTATED, phrase
@@ -17,16 +18,15 @@ from factloom.extract.local.names import Key, Names
 from factloom.extract.local.pairs import Tagged, lay_out
 from factloom.extract.local.quotes import quote
 from factloom.extract.local.tags import decode
-from factloom.extract.local.windows import Vocabulary, Window
+from factloom.extract.local.windows import Ints, Vocabulary, Window
 from factloom.records import VALUE_TYPES, Claim, Mention, Predicate
 from factloom.sentences import Span
 
 FLOOR = 0.25
 """Claims with less confidence than this are not worth keeping."""
 
-_MAX_MENTIONS = 64
+_MAX_MENTIONS, _MAX_PHRASE_WORDS = 72, 6
 _PHRASE, _SAME, _UNSTATED = (LABELS.index(label) for label in (PHRASE, SAME, UNSTATED))
-_PREDICATES = list(RELATIONS.values())
 
 
 class Calibration(msgspec.Struct):
@@ -49,6 +49,8 @@ class _Reading(NamedTuple):
     states: Floats
     attention: Floats
     certainty: dict[Tagged, float]
+    opening: bool
+    """Whether this is the opening of an article, where what is implied counts as said."""
 
 
 class English:
@@ -68,9 +70,9 @@ class English:
         names = Names()
         mentions: list[tuple[Key, Span]] = []
         links: list[_Link] = []
-        for window in self.vocabulary.windows(text, blocks):
-            reading = self._read(window)
-            tagged = with_known(window, list(reading.certainty), known)
+        for reading in self._read(self.vocabulary.windows(text, blocks)):
+            window, tagged = reading.window, list(reading.certainty)
+            tagged = with_known(window, tagged if reading.opening else support.uncited(window, tagged), known)
             keys = names.add([(window.wording(one.first, one.last), one.type) for one in tagged])
             found = list(zip(keys, tagged, strict=True))
             mentions += [(key, window.span(one.first, one.last)) for key, one in found]
@@ -79,9 +81,14 @@ class English:
                 links += self._relate(reading, found[start : start + _MAX_MENTIONS], names)
         return _findings(mentions, links, names)
 
-    def _read(self, window: Window) -> _Reading:
-        tags, states, attention = self._encoder(ids=window.ids, shapes=window.shapes, firsts=window.firsts)
-        return _Reading(window, states, attention, decode(tags, window))
+    def _read(self, windows: Iterable[Window]) -> Iterator[_Reading]:
+        opening = True
+        for number, window in enumerate(windows):
+            opening &= support.continues_the_opening(window) if number else support.opens_an_article(window)
+            tags, states, attention = self._encoder(
+                ids=window.ids, shapes=window.shapes, firsts=window.firsts
+            )
+            yield _Reading(window, states, attention, decode(tags, window), opening)
 
     def _relate(self, reading: _Reading, found: list[tuple[Key, Tagged]], names: Names) -> Iterator[_Link]:
         groups: dict[Key, list[Tagged]] = defaultdict(list)
@@ -92,23 +99,21 @@ class English:
         keys, mentions = list(groups), [mention for group in groups.values() for mention in group]
         layout = lay_out(reading.window, list(groups.values()))
         [scores] = self._relater(states=reading.states, attention=reading.attention, **layout.inputs())
-        for a, b in np.argwhere(np.triu(scores[..., _SAME] + scores[..., _SAME].T > 2, 1)):
+        for a, b in np.argwhere(np.triu(scores[..., _SAME] + scores[..., _SAME].T > 1, 1)):
             names.suggest(keys[a], keys[b])
         sure = np.array([max(reading.certainty.get(one, 1.0) for one in group) for group in groups.values()])
         chances = self._chances(scores, layout.gaps) * np.sqrt(np.outer(sure, sure).clip(0))[..., None]
+        _hold_to_quotes(chances, reading, mentions, layout.nearest)
         for a, b, label in np.argwhere(chances >= FLOOR):
             ends = mentions[layout.nearest[a, b]], mentions[layout.nearest[b, a]]
-            predicate = self._phrase(reading, *ends) if label == _PHRASE else _PREDICATES[label]
-            if predicate and ends[0].type not in VALUE_TYPES:
+            if predicate := RELATIONS.get(LABELS[label]) or self._phrase(reading, *ends):
                 confidence = round(float(chances[a, b, label]), 3)
                 yield _Link(keys[a], predicate, keys[b], quote(reading.window, *ends), confidence)
 
-    def _chances(self, scores: Floats, gaps: np.ndarray) -> Floats:
+    def _chances(self, scores: Floats, gaps: Ints) -> Floats:
         """Return the chance of each relation, and last of a phrase, being stated for each pair."""
         shifts = np.array(self.calibration.shifts, np.float32)[gaps, None]
         chances = _sigmoid(scores[..., : _PHRASE + 1] * self.calibration.scale + shifts)
-        known = chances[..., :_PHRASE].max(-1)
-        chances[..., _PHRASE] *= np.maximum(known, known.T) < 0.5
         unstated = scores[..., _UNSTATED]
         return chances * _sigmoid(-(unstated + unstated.T) / 2)[..., None]
 
@@ -121,18 +126,30 @@ class English:
         spans = (
             (first, last)
             for first in sentence
-            for last in range(first, min(first + 6, sentence.stop))
+            for last in range(first, min(first + _MAX_PHRASE_WORDS, sentence.stop))
             if all(last < end.first or first > end.last for end in (subject, object_))
         )
         best = max(spans, key=lambda span: scores[span[0], 0] + scores[span[1], 1], default=None)
         label = window.wording(*best).lower() if best else ""
-        if not label[:1].isalpha():
-            return None
-        return phrase(label)
+        return phrase(label) if label[:1].isalpha() and object_.type not in VALUE_TYPES else None
 
 
 def _sigmoid(scores: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(scores / 2), np.float32)
+
+
+def _hold_to_quotes(chances: Floats, reading: _Reading, mentions: list[Tagged], nearest: Ints) -> None:
+    """Lower the chances that the words do not bear out, and those of a phrase where a relation fits."""
+    for a, b, label in np.argwhere(chances >= FLOOR):
+        subject, object_ = mentions[nearest[a, b]], mentions[nearest[b, a]]
+        if a == b or subject.type in VALUE_TYPES:
+            chances[a, b, label] = 0
+        elif not reading.opening or label == _PHRASE:
+            doubt = support.doubt(reading.window, mentions, subject, LABELS[label], object_)
+            odds = chances[a, b, label] * np.exp(-doubt)
+            chances[a, b, label] = odds / (odds + 1 - chances[a, b, label]) if odds else 0
+    known = chances[..., :_PHRASE].max(-1)
+    chances[..., _PHRASE] *= np.maximum(known, known.T) < 0.5
 
 
 def _findings(

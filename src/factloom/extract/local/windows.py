@@ -20,7 +20,7 @@ Ints = NDArray[np.int64]
 
 MAX_TOKENS = 510
 """The most that the encoder reads at once. A paragraph up to this length is read whole."""
-USUAL_TOKENS = 256
+USUAL_TOKENS = 192
 """Attention is quadratic, so short paragraphs are joined, and long ones cut, to about this length."""
 SHAPES = 8
 
