@@ -9,6 +9,7 @@ from threading import Thread
 
 TICKETS, REQUESTS_A_SECOND = 240, 100
 TOPICS = ["billing", "delivery", "login", "refund"]
+recent = deque(maxlen=REQUESTS_A_SECOND)
 
 
 def ticket(number):
@@ -17,15 +18,13 @@ def ticket(number):
 
 
 class Tickets(BaseHTTPRequestHandler):
-    recent = deque([float("-inf")], maxlen=REQUESTS_A_SECOND)
-
     def do_GET(self):
-        if len(self.recent) == self.recent.maxlen and self.recent[0] > time.monotonic() - 1:
+        if len(recent) == recent.maxlen and recent[0] > time.monotonic() - 1:
             self.send_response(429)
             self.send_header("Retry-After", "1")
             self.end_headers()
             return
-        self.recent.append(time.monotonic())
+        recent.append(time.monotonic())
         number = self.path.rpartition("/")[2]
         self.send_response(200)
         self.end_headers()

@@ -63,7 +63,9 @@ def test_retries_timeouts_and_blame_are_as_on_one_machine(dask, execute, tally):
 
     result = execute(value, number=Items(range(10)), options={"cluster": dask.address})
     causes = {"0": "ZeroDivisionError", "2": "SIGSEGV", "3": "timed out"}
-    assert [(error.item, causes[error.item] in error.error) for error in result.errors] == [(k, True) for k in causes]
+    assert [(error.item, causes[error.item] in error.error) for error in result.errors] == [
+        (k, True) for k in causes
+    ]
     assert (len(result.output), result.output["1"], tally.read()[-1]) == (7, 1, "released")
 
 
@@ -71,15 +73,23 @@ def test_workers_need_neither_the_files_nor_the_modules(dask, execute, folder, t
     write(tmp_path / "only_here.py", "def shout(text):\n    return text.upper()")
     monkeypatch.syspath_prepend(tmp_path)
     only_here, home = __import__("only_here"), str(folder.path)
-    loud = stage(lambda file: (only_here.shout(file.read_text()), home in file.location), name="loud", each=True)
+    loud = stage(
+        lambda file: (only_here.shout(file.read_text()), home in file.location), name="loud", each=True
+    )
     folder.write("a.txt", "hi")
-    assert execute(loud, file=files(folder), options={"cluster": dask.address}).output == {"docs/a.txt": ("HI", False)}
+    assert execute(loud, file=files(folder), options={"cluster": dask.address}).output == {
+        "docs/a.txt": ("HI", False)
+    }
     assert execute(loud, file=files(folder)).stages["loud"].reused == 1
 
 
-def test_killing_a_worker_and_then_the_coordinator_gives_the_local_graph(dask, folder, cli, workspace, tmp_path):
+def test_killing_a_worker_and_then_the_coordinator_gives_the_local_graph(
+    dask, folder, cli, workspace, tmp_path
+):
     for number in range(150):
-        folder.write(f"{number}.txt", f"Marie Curie was born in Warsaw. She came to Paris in {1800 + number}.\n" * 9)
+        folder.write(
+            f"{number}.txt", f"Marie Curie was born in Warsaw. She came to Paris in {1800 + number}.\n" * 9
+        )
 
     def extracted(count):
         record = read_status(workspace)

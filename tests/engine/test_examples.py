@@ -20,7 +20,9 @@ def test_three_sources_merge_by_priority(examples):
 
 def test_the_orchestration_resumes_picks_its_depth_and_reports(examples):
     printed = run(examples / "orchestration.py")
-    kept, fetched = map(int, re.search(r"completed, with (\d+) tickets kept and (\d+) fetched", printed).groups())
+    kept, fetched = map(
+        int, re.search(r"completed, with (\d+) tickets kept and (\d+) fetched", printed).groups()
+    )
     assert (printed.splitlines()[0], kept > 0, kept + fetched) == ("First run: stopped", True, 240)
     report = (examples / "docs/analysis/03-automated-orchestration.md").read_text()
     assert all(part in report for part in ("resuming", "standard (240 items)", "| tickets | 240 |"))

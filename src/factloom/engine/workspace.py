@@ -68,8 +68,10 @@ def read_status(workspace: StrPath) -> RunRecord | None:
     """Return the live run, or the last one. A run that was killed reads as interrupted."""
     folder = Path(workspace)
     record = _read_record(folder)
-    if record is None or not record.live or _is_locked(folder):
+    if record is None or not record.live:
         return record
+    if _is_locked(folder):
+        return record.as_of(now())
     record = _read_record(folder) or record  # it may have just ended
     if record.live:
         record.status, record.reason = "interrupted", "Its process was killed."

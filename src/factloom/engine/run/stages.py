@@ -195,7 +195,7 @@ class StageRun(ABC):
         items, results = [], []
         for item, result in zip(task.items, reply.outcomes, strict=False):
             if type(result) is Outcome:
-                self._take_notes(result)
+                self._take_notes(item[0], result)
                 if result.fault:
                     self._take_fault(item, result.fault)
                     continue
@@ -206,11 +206,11 @@ class StageRun(ABC):
             self.backlog.succeeded(len(items), reply.seconds)
             self._succeed(items, results)
 
-    def _take_notes(self, outcome: Outcome) -> None:
+    def _take_notes(self, key: str, outcome: Outcome) -> None:
         if outcome.metrics or outcome.fields:
             self.run.emit(events.Noted(self.name, outcome.metrics, outcome.fields))
         for warning in outcome.warnings:
-            self.warn(warning)
+            self.warn(f"{key}: {warning}" if key else warning)
 
     def _take_fault(self, item: Item, fault: Fault) -> None:
         retries = self._retries.get(item[0], 0)

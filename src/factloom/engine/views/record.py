@@ -85,6 +85,13 @@ class RunRecord(Part):
     def live(self) -> bool:
         return self.status in LIVE
 
+    def as_of(self, time: datetime) -> RunRecord:
+        """Move a live run's clocks on, which otherwise stand at its last event."""
+        self.seconds = _between(self.started, time)
+        for stage in self.stages.values():
+            stage.seconds = _between(stage.started, time) if stage.status == "running" else stage.seconds
+        return self
+
     def to_dict(self) -> dict[str, Any]:
         """Return the record as `--json` prints it."""
         record = msgspec.to_builtins(self, enc_hook=repr)
