@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec import Struct
 
 from factloom.engine.errors import PipelineDefinitionError
+from factloom.engine.notes import storable
 from factloom.engine.reuse.code import combine
 from factloom.engine.values import FILE, Live, Ref, decode, encode
 
@@ -191,9 +192,9 @@ def _keyed(values: Mapping[Any, T] | Iterable[T], key: Callable[[T], object] | s
         pairs = ((key(row) if callable(key) else _field(row, key), row) for row in rows)
     refs: dict[str, Ref] = {}
     for name, value in pairs:
-        if str(name) in refs:
+        if (text := storable(str(name))) in refs:
             raise PipelineDefinitionError(f"Two items have the key {name!r}. Each needs one of its own.")
-        refs[str(name)] = "", Live(value)
+        refs[text] = "", Live(value)
     return refs
 
 

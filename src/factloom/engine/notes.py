@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from factloom.engine.reuse.hashes import FileHashes
 
@@ -43,7 +43,7 @@ def notes() -> Notes:
 
 def add_metrics(**numbers: float) -> None:
     """Add to the run's metrics, which are summed over the work that it does, and stand in its report."""
-    add_up(notes().metrics, numbers)
+    add_up(notes().metrics, {name: n if type(n) is int else float(n) for name, n in numbers.items()})
 
 
 def add_up(totals: dict[str, float], numbers: dict[str, float]) -> None:
@@ -53,12 +53,12 @@ def add_up(totals: dict[str, float], numbers: dict[str, float]) -> None:
 
 def add_to_record(**fields: Any) -> None:
     """Add fields to the run's record. Their values are those that JSON can hold."""
-    notes().fields.update(fields)
+    notes().fields.update(to_builtins(fields, enc_hook=repr))
 
 
 def warn(message: str) -> None:
     """Put a warning in the run's log and report."""
-    notes().warnings.append(message)
+    notes().warnings.append(storable(str(message)))
 
 
 def track_file(path: str | os.PathLike[str]) -> None:
@@ -69,3 +69,8 @@ def track_file(path: str | os.PathLike[str]) -> None:
 def is_dry_run() -> bool:
     """Return whether the running stage is a preview, which must change nothing."""
     return notes().dry_run
+
+
+def storable(text: str) -> str:
+    """Spell out the lone surrogates in a text, which no file can hold."""
+    return text.encode(errors="backslashreplace").decode()

@@ -8,9 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from factloom.engine.files import File
+from factloom.engine.notes import storable
 from factloom.engine.reuse.checkpoints import pack, unpack
 from factloom.engine.reuse.code import combine
-from factloom.engine.values import FILE, PICKLE, UNIQUE, Ref, Saved, Shelf, decode, encode, loaded
+from factloom.engine.values import FILE, PICKLE, SCALAR, UNIQUE, Ref, Saved, Shelf, decode, encode, loaded
 from factloom.engine.work.tasks import Output
 
 BUNDLE, PICKLED_BUNDLE, SKIP = "b", "q", "k"
@@ -61,12 +62,12 @@ def unpacked(ref: Ref, shelf: Shelf) -> Bundle:
 
 
 def skip_ref(reason: str) -> Ref:
-    digest, data = encode(reason.encode(errors="backslashreplace").decode())
+    digest, data = encode(storable(reason))
     return SKIP + digest, data
 
 
 def skip_reason(ref: Ref) -> str:
-    return str(decode(("m", loaded(ref)[1])))
+    return str(decode((SCALAR, loaded(ref)[1])))
 
 
 def _refs(output: Output) -> list[Ref]:

@@ -148,13 +148,13 @@ class Checkpoints(Reader):
         new = "INSERT INTO scopes VALUES (NULL, ?, ?, ?)"
         return int(found[0][0]) if found else self.write(new, pipeline, stage, fingerprint)
 
-    def results(self, scope: int, holds: Callable[[bytes], bool]) -> dict[str, Ref]:
-        """Return a scope's results by input, leaving out those whose opened files no longer hold."""
+    def results(self, scope: int, holds: Callable[[str, bytes], bool]) -> dict[str, Ref]:
+        """Return a scope's results by input. Of those with notes, `holds` says which are still good."""
         rows = self.rows("SELECT input, output, files, value FROM results WHERE scope = ? ORDER BY id", scope)
         return {
             input_: (output, value if type(value) is bytes else Saved(self, value))
-            for input_, output, files, value in rows
-            if files is None or holds(files)
+            for input_, output, notes, value in rows
+            if notes is None or holds(input_, notes)
         }
 
     def by_output(self, pipeline: str, stage: str) -> dict[str, Ref]:
@@ -180,11 +180,11 @@ class Checkpoints(Reader):
         number = self.write("INSERT INTO blobs VALUES (NULL, ?, ?, ?, ?)", scope, result, digest, data)
         return digest, Saved(self, number)
 
-    def save(self, scope: int, result: int, item: str, input_: str, files: bytes | None, ref: Ref) -> Ref:
+    def save(self, scope: int, result: int, item: str, input_: str, notes: bytes | None, ref: Ref) -> Ref:
         """Save a result with the next commit, and return the reference to keep."""
         digest, data = ref = self.shelve(scope, result, ref)
         self._pending.append(
-            (scope, result, item, input_, digest, files, data.number if type(data) is Saved else data)
+            (scope, result, item, input_, digest, notes, data.number if type(data) is Saved else data)
         )
         return ref
 

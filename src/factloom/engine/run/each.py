@@ -94,6 +94,8 @@ class EachRun(StageRun):
         found = {key: ref for key, input_ in inputs.items() if (ref := known.get(input_))}
         self.counts.items += len(inputs)
         self.counts.reused += self._settle(found)
+        for key in found if self.saved.remarks else ():
+            self.repeat_remarks(key, inputs[key])
         for key in [key for key in inputs if key not in found] if len(found) < len(inputs) else ():
             self._queue(key, inputs[key])
 

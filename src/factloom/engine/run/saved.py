@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache, cached_property, partial
+from typing import Any
 
 from msgspec import Struct
 
@@ -24,6 +25,14 @@ class Latest(Struct):
     """For one item."""
 
 
+class Remarks(Struct, omit_defaults=True):
+    """What is saved beside a result: the files that it rests on, and what is said again when it is reused."""
+
+    files: dict[str, str] = {}
+    fields: dict[str, Any] = {}
+    warnings: list[str] = []
+
+
 class SavedResults:
     """The results of a stage under one fingerprint, which is made of `parts`."""
 
@@ -34,13 +43,16 @@ class SavedResults:
         self.fingerprint = combine(*self._names, *(text for part in sorted(parts.items()) for text in part))
         self._scope = self._store.scope(*self._names, self.fingerprint)
         self.changed_files: set[str] = set()
-        self.opened: set[bytes] = set()
-        """The lists of opened files that the results in use rest on."""
+        self.opened: set[tuple[str, str]] = set()
+        """The files that the results rest on, with their hashes."""
+        self.remarks: dict[str, Remarks] = {}
+        """By input, for the results that warned or added to the record."""
+        self._checked = cache(self._check)
 
     @cached_property
     def found(self) -> dict[str, Ref]:
         """The results that still hold, by input."""
-        return self._safe(self._store.results(self._scope, cache(self._still_holds)))
+        return self._safe(self._store.results(self._scope, self._still_holds))
 
     @cached_property
     def latest(self) -> Latest | None:
@@ -62,17 +74,18 @@ class SavedResults:
     def save(self, key: str, input_: str, result: Ref | Outcome, findable: bool) -> Ref:
         """Save a result. One that is not `findable` is kept only to be read, or as a last good result."""
         store, scope = self._store, self._scope
-        files, number = None, store.new_id(scope)
+        notes, number = None, store.new_id(scope)
         if isinstance(result, Outcome):
             findable = findable and not result.volatile
-            if result.files:
-                self.opened.add(files := pack(result.files))
+            if result.files or result.fields or result.warnings:
+                self.opened.update(result.files.items())
+                notes = pack(Remarks(result.files, result.fields, result.warnings))
             ref = result.ref or self._ref_of(result, number)
         else:
             ref = result
         if not findable and self.latest_outputs.get(key) == ref[0] and (same := self.last_good(key)):
             return same
-        return store.save(scope, number, key, input_ if findable else "", files, ref)
+        return store.save(scope, number, key, input_ if findable else "", notes, ref)
 
     def remember(self, outputs: dict[str, str], seconds: float | None) -> None:
         """Note which results the stage ended with. `seconds` is the time of one item, if any was computed."""
@@ -112,11 +125,16 @@ class SavedResults:
             return refs
         return {name: ref for name, ref in refs.items() if not ref[0].startswith(self._refused)}
 
-    def _still_holds(self, files: bytes) -> bool:
-        hashes, root = self._store.hashes(), self._run.workspace.parent
-        opened = unpack(files, dict[str, str])
-        changed = {key for key, digest in opened.items() if hashes.of_path(str(root / key)) != digest}
+    def _still_holds(self, input_: str, notes: bytes) -> bool:
+        remarks = self._checked(notes)
+        if remarks and (remarks.fields or remarks.warnings):
+            self.remarks[input_] = remarks
+        return remarks is not None
+
+    def _check(self, notes: bytes) -> Remarks | None:
+        remarks, root = unpack(notes, Remarks), self._run.workspace.parent
+        hashes = self._store.hashes()
+        changed = {key for key, digest in remarks.files.items() if hashes.of_path(str(root / key)) != digest}
         self.changed_files |= changed
-        if not changed:
-            self.opened.add(files)
-        return not changed
+        self.opened.update(() if changed else remarks.files.items())
+        return None if changed else remarks

@@ -143,7 +143,7 @@ class StageRun(ABC):
         """What a stage that names this one in `depends_on` is fingerprinted with."""
         outputs = {name: digest_of(output) for name, output in self.outputs.items()}
         given = [digest_of(self.inputs[name]) for name in self.mapped]
-        opened = [files.hex() for files in sorted(self.saved.opened)]
+        opened = map(repr, sorted(self.saved.opened))
         return combine(self.saved.fingerprint, repr(outputs), *given, *opened, self._side_effects())
 
     def _side_effects(self) -> str:
@@ -211,6 +211,11 @@ class StageRun(ABC):
             self.run.emit(events.Noted(self.name, outcome.metrics, outcome.fields))
         for warning in outcome.warnings:
             self.warn(f"{key}: {warning}" if key else warning)
+
+    def repeat_remarks(self, key: str, input_: str) -> None:
+        """Say again what was said when a reused result was made, so that no run looks cleaner than it is."""
+        if remarks := self.saved.remarks.get(input_):
+            self._take_notes(key, Outcome(fields=remarks.fields, warnings=remarks.warnings))
 
     def _take_fault(self, item: Item, fault: Fault) -> None:
         retries = self._retries.get(item[0], 0)

@@ -30,6 +30,7 @@ class WholeRun(StageRun):
         else:
             self.counts.reused = 1
             self.start()
+            self.repeat_remarks("", self._input)
             self._conclude(bundles.unpacked(ref, self.run.store), ref[0])
 
     def advance(self) -> None:

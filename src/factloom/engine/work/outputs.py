@@ -8,7 +8,7 @@ from typing import Any
 
 from factloom.engine.errors import FatalError
 from factloom.engine.items import Items
-from factloom.engine.notes import warn
+from factloom.engine.notes import storable, warn
 from factloom.engine.retry import RetryPolicy, is_passing, least_wait
 from factloom.engine.stage import Stage, StageResult
 from factloom.engine.values import decode, encode, unique
@@ -62,8 +62,8 @@ def fault_of(error: BaseException, policy: RetryPolicy) -> Fault:
     expected = getattr(error, "expected", False)
     message = str(error) if expected else f"{type(error).__name__}: {error}".removesuffix(": ")
     return Fault(
-        message=_storable(message)[:LONGEST_MESSAGE],
-        traceback=None if expected else _storable(_traceback(error))[-LONGEST_TRACEBACK:],
+        message=storable(message)[:LONGEST_MESSAGE],
+        traceback=None if expected else storable(_traceback(error))[-LONGEST_TRACEBACK:],
         passing=is_passing(error),
         retry=policy.covers(error),
         wait=least_wait(error),
@@ -80,7 +80,3 @@ def _traceback(error: BaseException) -> str:
     while frames and frames.tb_next and frames.tb_frame.f_code.co_filename.startswith(_ENGINE):
         frames = frames.tb_next
     return "".join(format_exception(type(error), error, frames))
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
