@@ -13,7 +13,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from factloom.extract.local.pairs import GAPS, Tagged, lay_out
+from factloom.extract.local.pairs import Tagged, lay_out
 from factloom.extract.local.windows import Vocabulary
 from training import network
 from training.examples import whole_window
@@ -69,7 +69,7 @@ def export(checkpoint: Path, folder: Path) -> None:
     model.load_state_dict(torch.load(checkpoint)["average"])
     folder.mkdir(parents=True, exist_ok=True)
     vocabulary = Vocabulary(shutil.copyfile(network.vocabulary_file(), folder / "vocab.txt"))
-    (folder / "calibration.json").write_text(json.dumps({"scale": 1.0, "shifts": [0.0] * GAPS}))
+    (folder / "calibration.json").write_text(json.dumps({"scale": 1.0, "entry_shift": 0.0, "shift": 0.0}))
 
     window = whole_window(vocabulary, "Curie left Warsaw for Paris, and Curie stayed.")
     layout = lay_out(

@@ -50,6 +50,7 @@ STAGES = {
         ),
         Stage("broad", "mixed", 1800, (0.65, 0.47), {"sparse": 58, "dense": 8, "everyday": 15, **_OTHERS}),
         Stage("long", "broad", 2600, (0.47, 0.22), {"sparse": 56, "dense": 10, "everyday": 17, **_LATE}),
+        Stage("settle", "long", 1400, (0.22, 0.0), {"sparse": 38, "dense": 28, "everyday": 17, **_LATE}),
     ]
 }
 

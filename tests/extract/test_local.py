@@ -44,7 +44,7 @@ def mentions(model, text):
         ),
         ("Tim Cook is the CEO of Apple.", ("Apple", "chief executive officer", "Tim Cook")),
         ("Spotify has its headquarters in Stockholm.", ("Spotify", "headquarters location", "Stockholm")),
-        ("Nokia formed a partnership with Ericsson.", ("Nokia", "partnership with", "Ericsson")),
+        ("Jeff Bezos founded Amazon in 1994.", ("Amazon", "founded by", "Jeff Bezos")),
     ],
 )
 def test_a_plain_statement_gives_its_relation(model, text, triple):

@@ -3,7 +3,7 @@
 import re
 
 _WORDS = {
-    "P6 P35": "president|prime minister|mayor|governor|king|queen|emperor|chancellor|premier|leader|ruler|head",
+    "P6 P35": "president|prime minister|mayor|governor|king|queen|emperor|chancellor|premier|leader|head",
     "P19": "born|birth|native",
     "P20 P570": "die|dead|death|kill|murder|assassin|passed|–|-",
     "P22 P25 P40": "son|daughter|child|father|mother|parent|born to",
@@ -14,12 +14,12 @@ _WORDS = {
     "P69": "stud|graduat|educat|attend|degree|alumn|doctorate|ph|enrol|went to|transferred|bachelor|master",
     "P102": "member|party|joined|democrat|republican|labour|conservative",
     "P112": "found|establish|start|creat|set up|launch|form|brainchild|began",
-    "P127 P355 P749": "own|acqui|bought|buy|purchas|stake|control|sold|sale|take|took|subsidiar|parent|unit|arm"
-    "|division|part of|belong|affiliat|share|merg|snap|absorb|brand|holding|paid|company",
+    "P127 P355 P749": "own|acqui|bought|buy|purchas|stake|control|sold|sale|take|took|subsidiar|parent"
+    "|unit|arm|division|part of|belong|affiliat|share|merg|snap|absorb|brand|holding|paid|company",
     "P140 P172": "faith|religio|church|convert|ethnic|descent|raised|belie",
     "P155 P156 P1365 P1366": "follow|preced|succe|replac|sequel|renamed|supersed",
     "P159": "base|head|office|seat|home|located|of|from",
-    "P169": "ceo|chief|boss|head|r[au]n|le[ad]|managing|helm|charge|president|reins|top job",
+    "P169": "ceo|chief|boss|head|r[au]n|le[ad]|managing|helm|charge|reins|top job",
     "P463": "member|join(?!ed us)|belong|admitted|elected|part of|fellow",
     "P488": "chair|president|leader",
     "P551": "liv(?:e|ing)|resid|mov|settl|home|grew|relocat",

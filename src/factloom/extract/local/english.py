@@ -26,14 +26,15 @@ FLOOR = 0.25
 """Claims with less confidence than this are not worth keeping."""
 
 _MAX_MENTIONS, _MAX_PHRASE_WORDS = 72, 6
-_PHRASE, _SAME, _UNSTATED = (LABELS.index(label) for label in (PHRASE, SAME, UNSTATED))
+_PHRASE, _SAME, _UNSTATED, _COUNTRY, _WITHIN = map(LABELS.index, [PHRASE, SAME, UNSTATED, "P17", "P131"])
 
 
 class Calibration(msgspec.Struct):
-    """Turns the relater's scores into chances. There is a shift for each sentence gap."""
+    """Turns the relater's scores into chances. There is a shift for entries, and one for other text."""
 
     scale: float
-    shifts: list[float]
+    entry_shift: float
+    shift: float
 
 
 class _Link(NamedTuple):
@@ -49,8 +50,8 @@ class _Reading(NamedTuple):
     states: Floats
     attention: Floats
     certainty: dict[Tagged, float]
-    opening: bool
-    """Whether this is the opening of an article, where what is implied counts as said."""
+    entry: bool
+    """Whether this is a short encyclopaedia entry, where what is implied counts as said."""
 
 
 class English:
@@ -72,7 +73,7 @@ class English:
         links: list[_Link] = []
         for reading in self._read(self.vocabulary.windows(text, blocks)):
             window, tagged = reading.window, list(reading.certainty)
-            tagged = with_known(window, tagged if reading.opening else support.uncited(window, tagged), known)
+            tagged = with_known(window, tagged if reading.entry else support.uncited(window, tagged), known)
             keys = names.add([(window.wording(one.first, one.last), one.type) for one in tagged])
             found = list(zip(keys, tagged, strict=True))
             mentions += [(key, window.span(one.first, one.last)) for key, one in found]
@@ -82,13 +83,13 @@ class English:
         return _findings(mentions, links, names)
 
     def _read(self, windows: Iterable[Window]) -> Iterator[_Reading]:
-        opening = True
+        entry = False
         for number, window in enumerate(windows):
-            opening &= support.continues_the_opening(window) if number else support.opens_an_article(window)
+            entry = entry if number else support.is_entry(window)
             tags, states, attention = self._encoder(
                 ids=window.ids, shapes=window.shapes, firsts=window.firsts
             )
-            yield _Reading(window, states, attention, decode(tags, window), opening)
+            yield _Reading(window, states, attention, decode(tags, window), entry)
 
     def _relate(self, reading: _Reading, found: list[tuple[Key, Tagged]], names: Names) -> Iterator[_Link]:
         groups: dict[Key, list[Tagged]] = defaultdict(list)
@@ -102,22 +103,24 @@ class English:
         for a, b in np.argwhere(np.triu(scores[..., _SAME] + scores[..., _SAME].T > 1, 1)):
             names.suggest(keys[a], keys[b])
         sure = np.array([max(reading.certainty.get(one, 1.0) for one in group) for group in groups.values()])
-        chances = self._chances(scores, layout.gaps) * np.sqrt(np.outer(sure, sure).clip(0))[..., None]
+        chances = self._chances(scores, reading.entry) * np.sqrt(np.outer(sure, sure).clip(0))[..., None]
         _hold_to_quotes(chances, reading, mentions, layout.nearest)
         for a, b, label in np.argwhere(chances >= FLOOR):
             ends = mentions[layout.nearest[a, b]], mentions[layout.nearest[b, a]]
-            if predicate := RELATIONS.get(LABELS[label]) or self._phrase(reading, *ends):
+            if predicate := RELATIONS.get(LABELS[label]) or self._phrase(reading, mentions, *ends):
                 confidence = round(float(chances[a, b, label]), 3)
                 yield _Link(keys[a], predicate, keys[b], quote(reading.window, *ends), confidence)
 
-    def _chances(self, scores: Floats, gaps: Ints) -> Floats:
+    def _chances(self, scores: Floats, entry: bool) -> Floats:
         """Return the chance of each relation, and last of a phrase, being stated for each pair."""
-        shifts = np.array(self.calibration.shifts, np.float32)[gaps, None]
-        chances = _sigmoid(scores[..., : _PHRASE + 1] * self.calibration.scale + shifts)
+        shift = self.calibration.entry_shift if entry else self.calibration.shift
+        chances = _sigmoid(scores[..., : _PHRASE + 1] * self.calibration.scale + shift)
         unstated = scores[..., _UNSTATED]
         return chances * _sigmoid(-(unstated + unstated.T) / 2)[..., None]
 
-    def _phrase(self, reading: _Reading, subject: Tagged, object_: Tagged) -> Predicate | None:
+    def _phrase(
+        self, reading: _Reading, mentions: list[Tagged], subject: Tagged, object_: Tagged
+    ) -> Predicate | None:
         """Return the words that link two mentions, from the sentence of the later one."""
         window = reading.window
         firsts, lasts = np.array([subject[:2], object_[:2]], np.int64).T.copy()
@@ -130,7 +133,9 @@ class English:
             if all(last < end.first or first > end.last for end in (subject, object_))
         )
         best = max(spans, key=lambda span: scores[span[0], 0] + scores[span[1], 1], default=None)
-        label = window.wording(*best).lower() if best else ""
+        if not best or not support.reads_on(window, mentions, Tagged(*best, PHRASE), (subject, object_)):
+            return None
+        label = window.wording(*best).lower()
         return phrase(label) if label[:1].isalpha() and object_.type not in VALUE_TYPES else None
 
 
@@ -144,10 +149,12 @@ def _hold_to_quotes(chances: Floats, reading: _Reading, mentions: list[Tagged], 
         subject, object_ = mentions[nearest[a, b]], mentions[nearest[b, a]]
         if a == b or subject.type in VALUE_TYPES:
             chances[a, b, label] = 0
-        elif not reading.opening or label == _PHRASE:
+        elif not reading.entry or label == _PHRASE:
             doubt = support.doubt(reading.window, mentions, subject, LABELS[label], object_)
             odds = chances[a, b, label] * np.exp(-doubt)
             chances[a, b, label] = odds / (odds + 1 - chances[a, b, label]) if odds else 0
+    if not reading.entry:  # that a town lies in a country is said once
+        chances[..., _WITHIN] *= chances[..., _COUNTRY] < 0.5
     known = chances[..., :_PHRASE].max(-1)
     chances[..., _PHRASE] *= np.maximum(known, known.T) < 0.5
 

@@ -14,6 +14,9 @@ from factloom.records import Mention
 def with_known(window: Window, tagged: list[Tagged], known: Sequence[Mention]) -> list[Tagged]:
     """A known mention replaces the tags that it overlaps, unless one is a longer name around it."""
     given = [one for one in _given(window, known) if not any(_around(tag, one) for tag in tagged)]
+    # The relater knows only the model's types, so a term of another keeps the tag that has its very words.
+    same = {tag[:2]: tag for tag in tagged}
+    given = [same.get(one[:2], one) if one.type == TERM else one for one in given]
     taken = {word for one in given for word in range(one.first, one.last + 1)}
     return sorted(given + [tag for tag in tagged if taken.isdisjoint(range(tag.first, tag.last + 1))])
 

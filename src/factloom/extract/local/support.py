@@ -1,7 +1,7 @@
 """Hold a claim to the words of its quote.
 
-The model learned from the openings of encyclopaedia articles, where every sentence is about one subject and
-a town named near a country lies in it. In other text such guesses are mostly wrong, so there a claim stands
+The model learned most from short encyclopaedia entries, where every sentence is about one subject and a
+town named near a country lies in it. In other text such guesses are mostly wrong, so there a claim stands
 only if the words between its two names can bear it.
 """
 
@@ -18,7 +18,7 @@ from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
 from factloom.records import DATE
 
-_OPENING_LETTERS = 3500
+_ENTRY_LETTERS = 4000
 _FREE_WORDS, _PLAIN_SENTENCE, _CUE_REACH = 10, 20, 5
 _COST_OF_WORD, _COST_OF_NAME, _COST_OF_PRONOUN, _COST_OF_LENGTH, _COST_OF_NO_CUE = 0.12, 0.4, 0.7, 0.04, 0.13
 
@@ -35,17 +35,26 @@ _IMPERSONAL = re.compile(r"(?:^|, )(?:it|its|the (?:company|firm|group|startup|b
 _PLACES = r"(?:L ?,? ?)*"
 _WITHIN = re.compile(
     rf"[,(]? ?{_PLACES}"
-    r"|(?:\([^()]*\) )?(?:(?:, )?(?:which )?(?:is|was|are|were|lies|sits|an?|one|located|based)\b[^;,L]{0,45})?"
+    r"|(?:\([^()]*\) )?"
+    r"(?:(?:, )?(?:which )?(?:is|was|are|were|lies|sits|an?|one|located|based)\b[^;,L]{0,45})?"
     rf"\b(?:in|of|within|on|at|from|near)(?: the)?(?: (?!and|or)[a-z-]+){{0,2}} ?{_PLACES}"
     r"|(?:\([^()]*\) )?(?:is|was|are|were|,) (?:an?|the)(?: [a-z-]+){0,2}(?: L -)?"
 )
 _AROUND = re.compile(
-    r"(?:['’] s ?)?(?:(?!(?:and|or|to|in|at|by|with|for|from|the|as|\w+ed)\b)[a-z-]+ ?){0,3}"
+    r"(?:['’] s ?)?(?:(?!(?:and|or|to|in|at|by|with|for|from|the|as|is|was|\w+ed)\b)[a-z-]+ ?){0,3}"
     r"|['’] s [a-z ]+ ,|(?:includes|contains|comprises|consists of)[a-zLN ,]*"
 )
 _INSIDE = {"P17", "P27", "P30", "P131", "P205", "P206", "P276", "P361", "P495", "P706", "P1001"}
 _OUTSIDE = {"P150", "P194", "P527"}
 _LISTED = re.compile(r"(?: ?, L)* ,? ?(?:and|or) (?:the )?L")
+_GENERIC = re.compile(
+    r"(?i)(?:the )?(?:state|nation|territor(?:y|ie)|department|government|union|republic|convention|treaty"
+    r"|act|commission|committee|board|university|college|company|city|district|island|isthmus|secretary)s?"
+)
+_BEFORE_OBJECT = re.compile(
+    r"(?:(?!(?:of|in|on|at|to|by|for|from|with|after|as|and|that)\b)[a-z-]+ ?){0,4}(?:[LN] ?(?:[,&] ?)?)*"
+    r"(?:(?:and|or|as well as)(?: the)?)?"
+)
 _ENDS = {
     **dict.fromkeys(["P17", "P30", "P131", "P206", "P706"], ({LOCATION, ORGANIZATION, OTHER}, {LOCATION})),
     **dict.fromkeys(["P19", "P20", "P27", "P551"], ({PERSON}, {LOCATION})),
@@ -58,17 +67,12 @@ _ENDS = {
 _TAKE_DEMONYMS = {"P17", "P27", "P37", "P172", "P364", "P495", "P1412"}
 
 
-def opens_an_article(window: Window) -> bool:
-    """Return whether a document's first window reads like the opening of an encyclopaedia article."""
-    if sum(not sentence.opens_block for sentence in window.sentences) < 2:
+def is_entry(window: Window) -> bool:
+    """Return whether a document, of which this is the first window, reads like a short encyclopaedia entry."""
+    if len(window.text) > _ENTRY_LETTERS or sum(not one.opens_block for one in window.sentences) < 2:
         return False
     start = window.wording(0, window.sentence_words(2)[-1])
-    return bool(_COPULA.search(start)) and not _VOICE.search(_QUOTED.sub("", window.wording(0, -1)))
-
-
-def continues_the_opening(window: Window) -> bool:
-    """Return whether a later window goes on with a long first paragraph."""
-    return not window.sentences[0].opens_block and window.words[0].start < _OPENING_LETTERS
+    return bool(_COPULA.search(start)) and not _VOICE.search(_QUOTED.sub("", window.text))
 
 
 def uncited(window: Window, mentions: list[Tagged]) -> list[Tagged]:
@@ -108,8 +112,20 @@ def doubt(window: Window, mentions: Sequence[Tagged], subject: Tagged, label: st
     return cost + _COST_OF_PRONOUN * (gap - 1) + _remoteness(between[pronoun.end() :])
 
 
+def reads_on(window: Window, mentions: Sequence[Tagged], words: Tagged, ends: tuple[Tagged, Tagged]) -> bool:
+    """Return whether a phrase follows one of its ends and, if it is between them, leads to the object."""
+    subject, object_ = ends
+    if words.first < min(ends).first:
+        return False
+    if not subject < words < object_:
+        return True
+    return bool(_BEFORE_OBJECT.fullmatch(_outline(window, mentions, words.last + 1, object_.first)))
+
+
 def _fits(window: Window, subject: Tagged, label: str, object_: Tagged) -> bool:
     if label in _ENDS and not (subject.type in _ENDS[label][0] and object_.type in _ENDS[label][1]):
+        return False
+    if any(_GENERIC.fullmatch(window.wording(one.first, one.last)) for one in (subject, object_)):
         return False
     named = [subject] if label in _TAKE_DEMONYMS else [subject, object_]
     return not any(DEMONYM.fullmatch(window.wording(one.first, one.last)) for one in named)
