@@ -10,24 +10,24 @@ import argparse
 import json
 import random
 import re
-import sqlite3
-import subprocess
 import sys
 import tempfile
 import time
 import zlib
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
 import psutil
+from harness import DATA, ROOT
 
-ROOT = Path(__file__).parents[1]
+from factloom import KnowledgeBase
+
 sys.path.insert(0, str(ROOT / "tests"))
-import samples  # noqa: E402
+import samples
 
-CORPORA = [ROOT.parent / "shared" / "data" / name for name in ("corpus-sotu", "corpus-wikipedia")]
+CORPORA = [DATA / name for name in ("corpus-sotu", "corpus-wikipedia")]
 CORRUPT_AT, HANGING_AT = 42_351 / 50_000, 0.2
 KILLS_AFTER = (0.2, 0.25, 0.3)  # each as a share of the undisturbed build's time
 MOST_MIB, MOST_SLOWDOWN, MOST_GROWTH, MOST_UPDATE_SECONDS = 1024, 1.1, 1.5, 2
@@ -76,7 +76,7 @@ def build(home: Path, workspace: str, options: list[str], kill_after: float = fl
     command = [sys.executable, "-m", "factloom", "build", "docs", "-w", workspace, "--json", *options]
     run, started = Run(), time.monotonic()
     with tempfile.TemporaryFile() as output:
-        process = psutil.Popen(command, cwd=home, stdout=output, stderr=subprocess.DEVNULL)
+        process = psutil.Popen(command, cwd=home, stdout=output)
         while process.poll() is None:
             if time.monotonic() - started > kill_after:
                 process.kill()
@@ -89,11 +89,6 @@ def build(home: Path, workspace: str, options: list[str], kill_after: float = fl
         output.seek(0)
         run.record = json.loads(output.read() or "null")
     return run
-
-
-def documents_in(workspace: Path) -> int:
-    with closing(sqlite3.connect(workspace / "knowledge.db")) as db:
-        return db.execute("SELECT count(*) FROM source").fetchone()[0]
 
 
 def night(home: Path, size: int, options: list[str]) -> dict[str, bool]:
@@ -112,7 +107,8 @@ def night(home: Path, size: int, options: list[str]) -> dict[str, bool]:
         (home / name).write_bytes(data)
     killed = [build(home, "night", options, share * calm.seconds) for share in KILLS_AFTER]
     last = build(home, "night", options)
-    documents = documents_in(home / "night")
+    with KnowledgeBase(home / "night") as kb:
+        documents = len(kb.sources())
 
     (home / name_of(1)).write_bytes(samples.pdf([edited]))
     morning = build(home, "night", options)
