@@ -106,9 +106,10 @@ def test_a_term_renames_what_the_model_found_and_keeps_its_facts(listed):
     assert seen(kb, "Warsaw") is None
 
 
-def test_a_longer_name_around_a_term_holds(listed):
+def test_a_longer_name_around_a_term_stays(listed):
     kb = listed("Marie Curie studied at the University of Paris. She loved Paris.", "[location]\nParis")
-    assert seen(kb, "Paris") == ("Location", ["Paris"])
+    assert seen(kb, "Paris") == ("Location", ["Paris", "Paris"])
+    assert seen(kb, "University of Paris")
 
 
 def test_terms_name_the_ends_of_a_language_models_claims(folder, server, standard):

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from factloom.extract.local.labels import LOCATION, ORGANIZATION, PERSON
 from factloom.extract.terms.words import Finder, fits_case, words
 from factloom.records import Claim, Document, Mention, Name
 from factloom.sentences import Span, blocks
@@ -77,24 +76,22 @@ def apart(mentions: Iterable[Mention]) -> Iterator[Mention]:
 def with_terms(findings: Iterable[Mention | Claim], terms: Sequence[Mention]) -> Iterator[Mention | Claim]:
     """Join what a model found with the mentions of terms, which are in order and apart.
 
-    A term replaces the names that it overlaps, and gives them its own. A longer name around a term stays,
-    and a proper name hides it: "Bank of Norway" is no mention of "Norway".
+    A term replaces the names that it overlaps, and gives them its own. A longer name around a term stays
+    beside it, with its claims: "Bank of Norway" is not renamed "Norway".
     """
     found, ends = list(findings), [term.end for term in terms]
     renamed: dict[Name, Name] = {}
     kept: list[Mention] = []
-    hidden: set[Mention] = set()
     for mention in (one for one in found if isinstance(one, Mention)):
         overlapped = terms[bisect_right(ends, mention.start) : bisect_right(ends, mention.end) + 1]
         overlapped = [term for term in overlapped if term.start < mention.end]
         if all(_inside(term, mention) for term in overlapped):
             kept.append(mention)
-            hidden.update(overlapped if mention.name.type in (PERSON, ORGANIZATION, LOCATION) else ())
         elif (overlapped[0].start, overlapped[0].end) == (mention.start, mention.end):
             renamed.setdefault(mention.name, overlapped[0].name)
     for mention in kept:
         yield replace(mention, name=renamed.get(mention.name, mention.name))
-    yield from (term for term in terms if term not in hidden)
+    yield from terms
     for claim in (one for one in found if isinstance(one, Claim)):
         subject, object_ = renamed.get(claim.subject, claim.subject), renamed.get(claim.object, claim.object)
         if subject != object_:

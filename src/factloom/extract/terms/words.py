@@ -44,9 +44,11 @@ def words(text: str, start: int = 0, end: int | None = None) -> list[Word]:
 
 
 def _key(word: str) -> str:
-    return (
-        word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold().translate(_ALIKE)
-    )
+    return word.lower() if word.isascii() else _narrow(word).casefold().translate(_ALIKE)
+
+
+def _narrow(word: str) -> str:
+    return unicodedata.normalize("NFKC", word)
 
 
 def one_line(text: str) -> str:
@@ -58,7 +60,7 @@ def fits_case(wording: str, found: str) -> bool:
     """Say whether text has the capitals that a single word needs: "WHO" is not "who"."""
     if not any(map(str.isupper, wording)) or not wording.isalpha():
         return True
-    return found.startswith(wording) if wording.isupper() else not found.islower()
+    return _narrow(found).startswith(_narrow(wording)) if wording.isupper() else not found.islower()
 
 
 class Finder(Generic[T]):
