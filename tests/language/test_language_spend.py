@@ -189,3 +189,11 @@ def test_damaged_replies_are_asked_for_again(folder, server, standard, workspace
     folder.write("b.txt", "Cobalt supplies Dune.")
     assert len(standard()) == 2
     assert "replies.db" in (workspace / "report.md").read_text()
+
+
+def test_forget_erases_the_replies_of_a_document_that_never_reached_the_graph(folder, standard, workspace):
+    folder.write("a.txt", "\n\n".join(paragraphs(30)))
+    assert standard(llm=PRICES, budget="4k tokens") == []
+    assert "replies.db" in holders(workspace, "Shop0x")
+    forget(folder.path / "a.txt", workspace)
+    assert holders(workspace, "Shop0x") == []
