@@ -39,6 +39,8 @@ def test_spellings_of_one_name_are_one_entity(graph, first, second):
         ("[Curie|Person]", "[Curie|Person]"),
         ("[Curie|Person]", "[Marie Curie|Person]"),
         ("[Mr. Smith|Person]", "[Mr. Smith|Person]"),
+        ("[the Board|Organization]", "[the Board|Organization]"),
+        ("[Dept. of Computer Science|Organization]", "[Dept. of Computer Science|Organization]"),
         ("[1867|Date]", "[1867-11-07|Date]"),
         ("[C++|Miscellaneous]", "[C#|Miscellaneous]"),
     ],

@@ -6,6 +6,7 @@ import os
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +44,17 @@ def _files(name: str, help: str) -> Callable[[Callable[..., None]], Callable[...
 @click.option("--include", multiple=True, metavar="GLOB", help="Read only the files that match.")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out the files that match.")
 @click.option("--preset", metavar="NAME", help="fast (a local model) or standard (a language model).")
-@click.option("--model", metavar="NAME", help="Another local model: a folder, or a name on the Hugging Face hub.")
-@click.option("--min-confidence", type=click.FloatRange(0, 1), metavar="P", help="Keep claims at least this sure.")
-@click.option("--budget", metavar="AMOUNT", help="The most that a build spends on a language model: 2.50, or '300k tokens'.")
+@click.option(
+    "--model", metavar="NAME", help="Another local model: a folder, or a name on the Hugging Face hub."
+)
+@click.option(
+    "--min-confidence", type=click.FloatRange(0, 1), metavar="P", help="Keep claims at least this sure."
+)
+@click.option(
+    "--budget",
+    metavar="AMOUNT",
+    help="The most that a build spends on a language model: 2.50, or '300k tokens'.",
+)
 @_files("--terms", "A list of terms to find as entities.")
 @_files("--ontology", "RDFS or OWL to infer with.")
 @click.option("--watch", is_flag=True, help="Keep running, and build again whenever a source changes.")
@@ -70,11 +79,8 @@ def build(
     given = {key: value for key, value in flags.items() if value not in (None, ())}
 
     def once() -> RunRecord:
-        record = follow(
-            lambda on_event: (
-                build_knowledge_base(named, workspace, config, **given, **options, on_event=on_event).record
-            )
-        )
+        run = partial(build_knowledge_base, named, workspace, config, **{**given, **options})
+        record = follow(lambda on_event: run(on_event=on_event).record)
         _report(record, workspace, as_json)
         return record
 
@@ -101,7 +107,7 @@ def _watch(build: Build, workspace: Path, once: Callable[[], RunRecord]) -> None
 
 
 def _dry_run(build: Build, workspace: Path, options: RunOptions, as_json: bool) -> None:
-    plan = assemble(build.config).plan({"sources": build.wanted}, workspace=workspace, **options)
+    plan = assemble(build.config).plan({"sources": build.wanted}, **options | {"workspace": workspace})
     unpaid = estimate(build.config, build.wanted, workspace, options) if "consult" in plan.stages else None
     if unpaid and as_json:
         emit_json(plan.to_dict() | {"estimate": unpaid})
@@ -128,7 +134,8 @@ def _summary(record: RunRecord, workspace: Path) -> Iterator[str]:
     yield _reading(record)
     yield from spend_lines(record.metrics)
     if "version" not in record.fields:
-        yield f"The build {_ENDS.get(record.status, 'failed')}, and published nothing. {record.reason or ''}".strip()
+        ending = _ENDS.get(record.status, "failed")
+        yield f"The build {ending}, and published nothing. {record.reason or ''}".strip()
         yield f"Its work is saved. To go on: factloom build{where}"
         return
     yield _holdings(record)
@@ -168,7 +175,13 @@ def _holdings(record: RunRecord) -> str:
 
 @click.command()
 @click.argument("sources", nargs=-1)
-@click.option("--config", default=FILE_NAME, show_default=True, type=click.Path(path_type=Path), help="The file to write.")
+@click.option(
+    "--config",
+    default=FILE_NAME,
+    show_default=True,
+    type=click.Path(path_type=Path),
+    help="The file to write.",
+)
 def init(sources: tuple[str, ...], config: Path) -> None:
     """Write a short, commented configuration that lists SOURCES."""
     write_template(config, sources)

@@ -139,7 +139,7 @@ class _Writer:
             return literal, type_, VALUE, ""
         if name.iri:
             return self._resource(name.iri), type_, GIVEN, ""
-        local = name.label in self._apart or keys.is_bare_surname(name.label, type_)
+        local = name.label in self._apart or keys.is_local(name.label, type_)
         return (
             Term(keys.mint(name.label, type_, self._scope if local else "")),
             type_,

@@ -23,6 +23,18 @@ _LEGAL_FORMS = (
 )
 _LEGAL_SUFFIX = re.compile(f"(?: (?:{_LEGAL_FORMS}))+$|(?<=..)(?:股份)?有限(?:责任)?公司$")
 _TITLES = re.compile("mr|mrs|ms|miss|dr|prof|professor|sir|lord|lady|president|general|senator|judge")
+_FIELD = (
+    "(?:computer|computing|computational|information|informatics|data|software|systems|technology|sciences?"
+    "|engineering|electrical|electronic|mechanical|civil|applied|mathematics|statistics|physics|chemistry"
+    "|biology|medicine|psychology|economics|history|philosophy|law|business|management|arts|cs|cse|eecs"
+    "|sales|marketing|legal|it|hr|human resources|and)"
+)
+_UNIT = "(?:department|dept|school|faculty|college|division)"
+_PART_OF_SOMETHING = re.compile(  # "the Board" and "the Physics Department" are whichever the document is about
+    "board(?: of (?:directors|trustees))?|company|corporation|firm|group|bank|fund|foundation|committee|council"
+    "|commission|court|government|ministry|party|university|institute|hospital|museum|society|association"
+    f"|{_UNIT}(?: (?:of|for)(?: {_FIELD})+)?|(?:{_FIELD} )+{_UNIT}"
+)
 
 
 def fold(label: str) -> str:
@@ -38,8 +50,10 @@ def key(label: str, type_: str) -> str:
     return _LEGAL_SUFFIX.sub("", folded) if type_ in (ORGANIZATION, "") else folded
 
 
-def is_bare_surname(label: str, type_: str) -> bool:
-    """Say whether a person's name is too short to mean the same person in two documents."""
+def is_local(label: str, type_: str) -> bool:
+    """Say whether a name tells too little to mean one thing in two documents, as a bare surname does."""
+    if type_ == ORGANIZATION:
+        return bool(_PART_OF_SOMETHING.fullmatch(fold(label).removeprefix("the ")))
     if type_ != PERSON or len(UNSPACED.findall(label)) > 1:
         return False
     return sum(not _TITLES.fullmatch(word) for word in fold(label).split()) < 2
