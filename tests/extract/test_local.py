@@ -153,6 +153,7 @@ def test_odd_text_gives_spans_inside_it(model, text):
         "Marie Curie nació en Varsovia y vivió en París.",
         "Marie Curie syntyi Varsovassa ja työskenteli myöhemmin Pariisissa.",
         "Мария Кюри родилась в Варшаве.",
+        "कमी है, पानी कम है।",
         "マリ・キュリーはワルシャワで生まれた物理学者です。",
     ],
 )

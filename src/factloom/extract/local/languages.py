@@ -62,7 +62,7 @@ def language_of(sample: str, is_english_word: IsWord) -> str | None:
         letters, han = sum(map(str.isalpha, sample)), len(_HAN.findall(sample))
         if 5 * han > letters:
             return FOREIGN if 5 * len(_KANA_OR_HANGUL.findall(sample)) > han else CHINESE
-        if letters > 8 and 2 * len(_LATIN.findall(sample)) < letters:
+        if letters > 3 and 2 * len(_LATIN.findall(sample)) < letters and (letters > 20 or "=" not in sample):
             return FOREIGN
     # Names are no guide to the language around them, so only words in lower case count.
     words = [word for word in _WORD.findall(sample) if word.islower()]

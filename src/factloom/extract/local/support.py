@@ -68,7 +68,7 @@ _TAKE_DEMONYMS = {"P17", "P27", "P37", "P172", "P364", "P495", "P1412"}
 
 
 def is_entry(window: Window) -> bool:
-    """Return whether a document, of which this is the first window, reads like a short encyclopaedia entry."""
+    """Return whether a document, by its first window, reads like a short encyclopaedia entry."""
     if len(window.text) > _ENTRY_LETTERS or sum(not one.opens_block for one in window.sentences) < 2:
         return False
     start = window.wording(0, window.sentence_words(2)[-1])
