@@ -127,6 +127,13 @@ def test_a_forgotten_sitemap_takes_its_pages_with_it(site, build, workspace, hol
     assert holding("zyzzyva") == []
 
 
+def test_a_dead_link_of_a_sitemap_can_be_forgotten(site, build, workspace):
+    sitemap = site.sitemap("/s.xml", site.put("/a.nt", triple("x")), site.url + "/dead")
+    build(sitemap, web=FAST).close()
+    factloom.forget(site.url + "/dead", workspace)
+    assert (len(build(sitemap).facts()), build.result.status) == (1, "completed")
+
+
 def test_a_busy_server_is_asked_again_no_sooner_than_it_says(site, ingest):
     url = site.put("/a.txt", status=429, Retry_After="1")
     site.put("/a.txt", status=503, then=True)

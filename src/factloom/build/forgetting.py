@@ -57,6 +57,8 @@ def _keys(draft: Draft, remembered: Memory, written: Named) -> set[str]:
     for key in spellings[:1]:  # a file that failed, or is yet to be read, in a folder that is remembered
         if known.keys() & memory.lineage(key) and (draft.workspace.resolve().parent / key).exists():
             return {key}
+        if "://" in key and any(key in keys_of(source, draft.workspace) for source in known.values()):
+            return {key}  # a dead link of a sitemap or a list
     try:
         return {find(draft, spellings[-1])[1]}
     except NotFoundError as error:
