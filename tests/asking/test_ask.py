@@ -81,6 +81,11 @@ def test_a_sentence_that_its_citation_does_not_bear_out_is_withheld(kb, sentence
     assert fault in answer.withheld[0].fault
 
 
+def test_a_name_that_the_evidence_lacks_is_pointed_out(kb):
+    answer = kb.ask("Did Marie Curie discover radium in Lisbon?")
+    assert (answer.evidence[0].quotes[0].quote, answer.missing) == (RADIUM, ("Lisbon",))
+
+
 def test_a_model_may_say_that_the_evidence_does_not_answer(kb):
     answer = kb.ask("How tall was Marie Curie?", chat=saying("UNKNOWN."))
     assert (answer.known, answer.sentences, answer.withheld) == (False, (), ())

@@ -106,6 +106,8 @@ def _answer_blocks(answer: Answer) -> Iterator[str]:
         yield textwrap.fill(" ".join(map(_sentence, answer.sentences)), 100)
     elif answer.known is False:
         yield "The graph does not know." + " This is the nearest evidence:" * bool(answer.evidence)
+    elif answer.missing:
+        yield display.line(f"None of this evidence mentions {', '.join(answer.missing)}.")
     for number, finding in enumerate(answer.evidence, 1):
         if number in cited or not cited:
             yield f"[{number}]".ljust(len(_MARGIN) - 1) + " " + "\n".join(_finding_lines(finding)).lstrip()

@@ -55,7 +55,8 @@ def search(kb: KnowledgeBase, words: Words, limit: Limit = 5) -> object:
 
 def ask(kb: KnowledgeBase, question: Words, limit: Limit = 8) -> object:
     """Gather the quotes and facts that bear on a question, best first. None means the graph does not know."""
-    return {"evidence": kb.ask(question, limit=limit).evidence}
+    answer = kb.ask(question, limit=limit)
+    return {"evidence": answer.evidence, "not_in_evidence": answer.missing}
 
 
 def entity(kb: KnowledgeBase, name: Name) -> object:

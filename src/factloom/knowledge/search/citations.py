@@ -69,6 +69,12 @@ def checked(
     return tuple(s for s in said if not s.fault), tuple(s for s in said if s.fault)
 
 
+def unmentioned(text: str, evidence: Sequence[Finding]) -> tuple[str, ...]:
+    """Return the names and numbers of a text that no piece of the evidence has."""
+    substance = " ".join(map(_substance, evidence))
+    return tuple(term for term in dict.fromkeys(_names_and_numbers(text)) if not _holds(substance, term))
+
+
 def _parsed(reply: str) -> Iterator[tuple[str, tuple[int, ...]]]:
     for line in reply.splitlines():
         text = _STOP_THEN_CITATIONS.sub(r"\2\1", _BULLET.sub("", line).replace("**", ""))
@@ -84,13 +90,12 @@ def _fault(text: str, cites: tuple[int, ...], question: str, evidence: Sequence[
         return "it cites nothing"
     if strays := [number for number in cites if not 1 <= number <= len(evidence)]:
         return f"there is no evidence [{strays[0]}]"
-    cited = " ".join(_substance(evidence[number - 1]) for number in cites)
-    for term in _names_and_numbers(text):
-        if not _holds(cited, term):
-            return f"what it cites does not have {term!r}"
+    cited = [evidence[number - 1] for number in cites]
+    if missing := unmentioned(text, cited):
+        return f"what it cites does not have {missing[0]!r}"
     words = wording.words(text, loosely=True)
     new = [word for word in words if not wording.found_in(question, [word])] or words
-    shared = wording.found_in(cited, new)
+    shared = wording.found_in(" ".join(map(_substance, cited)), new)
     if len(shared) < _LEAST_SHARED * len(new) * (0.5 if UNSPACED.search(text) else 1):
         return "what it cites says something else"
     return None

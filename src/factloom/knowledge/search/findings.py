@@ -6,36 +6,29 @@ Warsaw", and the one that states "place of birth" in other words.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from factloom.knowledge import facts
-from factloom.knowledge.search import names, neighbours, texts, wording
-from factloom.knowledge.search.matches import QUOTES_OF_A_FACT
+from factloom.knowledge import passages
+from factloom.knowledge.search import texts, wording
+from factloom.knowledge.search.leads import Lead, leading_facts
+from factloom.knowledge.search.question import FREQUENT, Question
 from factloom.knowledge.search.texts import Passage, Sentence
 from factloom.knowledge.search.wording import Word
 from factloom.knowledge.snapshot import Snapshot
-from factloom.knowledge.terms import Triple
-from factloom.records import DATE, NUMBER, Evidence, Fact, Proof
+from factloom.records import Evidence, Fact, Proof
 
-_PASSAGES, _FACTS, _LINKS = 20, 20, 2_000
-_FREQUENT = 20_000
+_PASSAGES, _WIDENED = 20, 2
 _FACTS_OF_A_FINDING = 4
+
+# A sentence with every word of the question scores 1.
 _NEARBY = 0.6  # what a word counts for when it is in the passage, and not in the sentence
+_OPENING = 0.1  # a source's first sentence says whom "he", "she" and "it" mean
 _FITTING_MENTION, _ANSWERING_FACT = 0.2, 0.4
 _LEAST_SCORE = 0.35
-
-_ASKED_FOR = {
-    r"\bwhen\b|\b(what|which) (year|date|day)\b|何时|什么时候|哪一?年": {DATE},
-    r"\bhow (many|much)\b|多少": {NUMBER},
-    r"\bwhere\b|\b(what|which) (country|city|town|place|region|state)\b|哪里|哪儿|何处": {"Location"},
-    r"\bwho(m|se)?\b|谁": {"Person", "Organization"},
-}
 
 
 class Finding(Struct, frozen=True):
@@ -49,69 +42,22 @@ class Finding(Struct, frozen=True):
     summary: str | None = None
 
 
-class Question(NamedTuple):
-    """A question's words, with `weights` that sum to 1, its entities' words, and the types it asks for."""
-
-    weights: dict[Word, float]
-    rare: list[Word]
-    entities: dict[int, frozenset[Word]]
-    asked_for: set[str]
-
-    def weight(self, words: Iterable[Word]) -> float:
-        had = set(words)
-        return sum(weight for word, weight in self.weights.items() if word in had)
-
-
-class _Rating(NamedTuple):
-    """The words of the question that a fact has, and its `promise` as the answer. `order` breaks ties."""
-
-    triple: Triple
-    far: int
-    words: frozenset[Word]
-    promise: float
-    order: tuple[str, str]
-
-
-class _Lead(NamedTuple):
-    fact: Fact
-    rating: _Rating
-
-
 class _Mention(NamedTuple):
     start: int
     entity: int
     type: str
 
 
-def understand(snapshot: Snapshot, text: str) -> Question:
-    """Weigh a question's words, and find its entities."""
-    words = wording.words(text, loosely=True)
-    counts = {word: texts.frequency(snapshot, word, _FREQUENT) for word in words}
-    named = names.named_in(snapshot, text)
-    entities = {entity: wording.found_in(name.text, words) for name in named for entity in name.entities}
-    rarities = {word: texts.rarity(snapshot, count) for word, count in counts.items()}
-    return Question(
-        {word: rarity / sum(rarities.values()) for word, rarity in rarities.items()},
-        [word for word in words if counts[word] < _FREQUENT],
-        entities,
-        next((types for cue, types in _ASKED_FOR.items() if re.search(cue, text, re.IGNORECASE)), set()),
-    )
-
-
 def gather(snapshot: Snapshot, question: Question, limit: int) -> list[Finding]:
     """Return the findings that best match a question, best first."""
     if not question.weights:
         return []
-    leads = _leads(snapshot, question)
-    stated: defaultdict[Passage, list[_Lead]] = defaultdict(list)
-    for lead in leads:
-        for passage in dict.fromkeys(
-            p for cited in lead.fact.evidence for p in texts.around(snapshot, cited)
-        ):
-            stated[passage].append(lead)
+    leads = leading_facts(snapshot, question)
+    stated, matched = _by_passage(snapshot, leads), _passages(snapshot, question)
     scored: dict[Sentence, tuple[float, tuple[Fact, ...]]] = {}
-    for passage in dict.fromkeys([*_passages(snapshot, question), *stated]):
-        for sentence, score, read in _scored(snapshot, question, passage, stated[passage]):
+    for passage in stated | matched:
+        context = matched.get(passage, frozenset())
+        for sentence, score, read in _scored(snapshot, question, passage, stated.get(passage, {}), context):
             if score > scored.get(sentence, (_LEAST_SCORE,))[0]:
                 scored[sentence] = score, read
     best = sorted(scored, key=lambda sentence: (-scored[sentence][0], sentence))[:limit]
@@ -120,70 +66,71 @@ def gather(snapshot: Snapshot, question: Question, limit: int) -> list[Finding]:
     return [finding for _, finding in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
 
 
-def _passages(snapshot: Snapshot, question: Question) -> list[Passage]:
-    """Return the passages with any of the rare words. If no word is rare, those with all of them."""
+def _by_passage(snapshot: Snapshot, leads: dict[Fact, Lead]) -> dict[Passage, dict[Fact, Lead]]:
+    stated: defaultdict[Passage, dict[Fact, Lead]] = defaultdict(dict)
+    for fact, lead in leads.items():
+        for cited in fact.evidence:
+            for passage in texts.around(snapshot, cited.source, cited.start, cited.end):
+                stated[passage][fact] = lead
+    return stated
+
+
+def _passages(snapshot: Snapshot, question: Question) -> dict[Passage, frozenset[Word]]:
+    """Return the passages with any rare word, or else with all words, and the neighbours of the best.
+
+    A neighbour comes with the words of the passage that led to it, since it may go on about the same thing.
+    """
     match = " OR ".join(word.phrase for word in question.rare) or " ".join(w.phrase for w in question.weights)
-    return texts.matching(snapshot, match, _PASSAGES, among=3 * _FREQUENT)
-
-
-def _leads(snapshot: Snapshot, question: Question) -> list[_Lead]:
-    """Return the facts about the question's entities that have the most of it."""
-    ratings = sorted(
-        _ratings(snapshot, question), key=lambda r: (-r.promise - question.weight(r.words), r.order)
-    )
-    best = list({rating.triple: rating for rating in reversed(ratings[:_FACTS])}.values())[::-1]
-    loaded = facts.load(snapshot, (rating.triple for rating in best), QUOTES_OF_A_FACT)
-    return [_Lead(fact, rating) for fact, rating in zip(loaded, best, strict=True)]
-
-
-def _ratings(snapshot: Snapshot, question: Question) -> Iterator[_Rating]:
-    in_relation = cache(lambda relation: wording.found_in(relation, question.weights))
-    for entity, own in question.entities.items():
-        for link in neighbours.links(snapshot, entity, _LINKS):
-            of_relation = in_relation(link.relation) - own
-            far = question.entities.get(link.far) or wording.found_in(link.node.label, question.weights)
-            fits = link.node.type in question.asked_for and link.far not in question.entities
-            promise = link.confidence * question.weight(own) * (bool(of_relation) + 0.5 * fits + 0.1)
-            yield _Rating(
-                link.triple, link.far, own | of_relation | far, promise, (link.relation, link.node.label)
-            )
+    best = texts.matching(snapshot, match, _PASSAGES, among=3 * FREQUENT)
+    found = dict.fromkeys(best, frozenset[Word]())
+    for passage in (passage for passage in best[:_WIDENED] if passage.kind == "prose"):
+        end = passage.start + passage.length
+        text = passages.quote(snapshot.db, passage.source, passage.start, end)
+        words = wording.found_in(text, question.weights)
+        found |= dict.fromkeys(texts.around(snapshot, passage.key, max(passage.start - 1, 0), end + 1), words)
+    return found
 
 
 def _scored(
-    snapshot: Snapshot, question: Question, passage: Passage, leads: list[_Lead]
+    snapshot: Snapshot,
+    question: Question,
+    passage: Passage,
+    leads: dict[Fact, Lead],
+    context: frozenset[Word],
 ) -> Iterator[tuple[Sentence, float, tuple[Fact, ...]]]:
-    """Yield each sentence of a passage with its score and its facts."""
-    mentions = _mentions(snapshot, passage) if passage.kind == "prose" else []
-    seen = {
-        s: [m for m in mentions if s.start <= m.start < s.end] for s in texts.sentences_in(snapshot, passage)
-    }
-    had = {
-        s: wording.found_in(s.text, question.weights).union(
-            *(question.entities.get(m.entity, ()) for m in own)
-        )
-        for s, own in seen.items()
-    }
-    nearby = frozenset[Word]().union(*had.values()) if passage.kind == "prose" else frozenset()
-    for sentence, own in seen.items():
-        read = [lead for lead in leads if _states(sentence, own, lead)]
-        words = had[sentence].union(*(lead.rating.words for lead in read))
-        fitting = any(m.type in question.asked_for and m.entity not in question.entities for m in own)
+    """Yield each sentence of a passage with its score and its facts. Rows and statements stand alone."""
+    is_prose, sentences = passage.kind == "prose", list(texts.sentences_in(snapshot, passage))
+    mentions = _mentions(snapshot, passage) if is_prose else []
+    seen = {s: [m for m in mentions if s.start <= m.start < s.end] for s in sentences}
+    had = {s: _words_of(s, seen[s], question) for s in sentences}
+    nearby = context.union(*had.values()) if is_prose else context
+    for sentence in sentences:
+        read = {fact: lead for fact, lead in leads.items() if _states(sentence, seen[sentence], fact, lead)}
+        words = had[sentence].union(*(lead.words for lead in read.values()))
         score = (
-            question.weight(words) + _NEARBY * question.weight(nearby - words) + _FITTING_MENTION * fitting
+            question.weight(words)
+            + _NEARBY * question.weight(nearby - words)
+            + _FITTING_MENTION * any(question.could_be_answered_by(m.entity, m.type) for m in seen[sentence])
+            + _ANSWERING_FACT * max((lead.promise for lead in read.values()), default=0)
+            + _OPENING * (is_prose and sentence.start == 0)
         )
-        score += _ANSWERING_FACT * max((lead.rating.promise for lead in read), default=0)
-        if words:
-            yield sentence, score, tuple(lead.fact for lead in read[:_FACTS_OF_A_FINDING])
+        yield sentence, score, tuple(read)[:_FACTS_OF_A_FINDING]
 
 
-def _states(sentence: Sentence, mentions: list[_Mention], lead: _Lead) -> bool:
+def _words_of(sentence: Sentence, mentions: list[_Mention], question: Question) -> frozenset[Word]:
+    """Return the question's words in a sentence. To mention an entity is to have all of its name."""
+    named = (question.entities.get(mention.entity, ()) for mention in mentions)
+    return wording.found_in(sentence.text, question.weights).union(*named)
+
+
+def _states(sentence: Sentence, mentions: list[_Mention], fact: Fact, lead: Lead) -> bool:
     """Say whether a sentence holds a fact's quote or, of a quote of several, the part with the answer."""
-    has_answer = any(mention.entity == lead.rating.far for mention in mentions)
+    has_answer = any(mention.entity == lead.link.far for mention in mentions)
     return any(
         cited.start < sentence.end and sentence.start < cited.end
         if has_answer
         else sentence.start <= cited.start and cited.end <= sentence.end
-        for cited in lead.fact.evidence
+        for cited in fact.evidence
         if cited.source == sentence.key
     )
 
@@ -199,15 +146,15 @@ def _mentions(snapshot: Snapshot, passage: Passage) -> list[_Mention]:
 
 
 def _inferences(
-    snapshot: Snapshot, question: Question, leads: list[_Lead]
+    snapshot: Snapshot, question: Question, leads: dict[Fact, Lead]
 ) -> Iterator[tuple[float, Finding]]:
     """Yield the inferred facts that have more of the question than a name, each below a like stated one."""
-    for fact, rating in leads:
-        score = question.weight(rating.words) + _ANSWERING_FACT * rating.promise / 2
-        if fact.inferred and rating.words not in question.entities.values() and score > _LEAST_SCORE:
+    for fact, lead in leads.items():
+        score = question.weight(lead.words) + _ANSWERING_FACT * lead.promise / 2
+        if fact.inferred and lead.words not in question.entities.values() and score > _LEAST_SCORE:
             from factloom.knowledge.infer import prove
 
-            if proof := prove(snapshot, rating.triple):
+            if proof := prove(snapshot, lead.link.triple):
                 yield score, Finding(tuple(dict.fromkeys(_quotes(proof))), (fact,))
 
 

@@ -71,7 +71,7 @@ def _triples(snapshot: Snapshot, focus: list[int], words: list[Word], limit: int
 
 
 def _order(link: Link) -> tuple[bool, bool, float, str, str]:
-    return link.inferred, link.far == link.triple[0], -link.confidence, link.relation, link.node.label
+    return link.inferred, link.inward, -link.confidence, link.relation, link.node.label
 
 
 def _passages(snapshot: Snapshot, words: list[Word], limit: int) -> Iterator[Evidence]:

@@ -26,6 +26,10 @@ class Link(NamedTuple):
     far: int
     node: Node
 
+    @property
+    def inward(self) -> bool:
+        return self.far == self.triple[0]
+
 
 def links(snapshot: Snapshot, entity: int, most: int) -> Iterator[Link]:
     """Yield the facts from an entity, then those to it: up to `most` of each."""

@@ -56,13 +56,13 @@ def matching(snapshot: Snapshot, match: str, limit: int, *, among: int) -> list[
     return [Passage(*row) for row in rows]
 
 
-def around(snapshot: Snapshot, cited: Evidence) -> list[Passage]:
-    """Return the passages that hold a quote."""
+def around(snapshot: Snapshot, key: str, start: int, end: int) -> list[Passage]:
+    """Return the first few passages that hold a span of a source."""
     rows = snapshot.db.execute(
         """SELECT key, start, source.id, kind, length(text) FROM source
            CROSS JOIN passage ON passage.source = source.id WHERE key = ?1 AND start < ?3 AND start >=
            (SELECT max(start) FROM passage WHERE source = source.id AND start <= ?2) LIMIT 3""",
-        (cited.source, cited.start, cited.end),
+        (key, start, end),
     )
     return [Passage(*row) for row in rows]
 

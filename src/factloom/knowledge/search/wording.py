@@ -18,7 +18,10 @@ _TOKEN = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[^\W_])+")
 _GAP = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ations?|ions?|ings?|ies|ied|[eo]rs?|e[sd]?|(?<!s)s|y)$")
-_START, _ANY_ENDING = "(?<![a-z0-9])", "(?:ations?|ions?|ings?|ies|ied|[eo]rs?|e[sd]?|.ed|.ing|s|y)?"
+_START, _ANY_ENDING = (
+    "(?<![a-z0-9])",
+    "(?:ations?|ions?|ings?|ies|ied|[eo]rs?|e[sd]?|[bdglmnprt](?<=(?:bb|dd|gg|ll|mm|nn|pp|rr|tt))(?:ed|ing)|s|y)?",
+)
 _COMMON = re.compile(
     "a|about|an|and|any|are|as|at|be|been|by|can|did|do|does|for|from|had|has|have|he|her|his|how|i|in|into|is|it"
     "|its|me|of|on|or|s|she|tell|that|the|their|there|these|they|this|to|was|were|what|when|where|which|who|whom"
