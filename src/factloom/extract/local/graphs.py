@@ -18,7 +18,7 @@ class Graph:
     def __init__(self, path: Path) -> None:
         # ONNX Runtime reports usage to its makers unless it is told not to before it is first imported.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime  # type: ignore[import-untyped]
+        import onnxruntime
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()

@@ -91,7 +91,7 @@ def doubt(window: Window, mentions: Sequence[Tagged], subject: Tagged, label: st
     earlier, later = sorted([subject, object_])
     words = window.sentence_words(window.sentence_of[later.first])
     between = _outline(window, mentions, max(earlier.last + 1, words[0]), later.first)
-    gap = window.sentence_of[later.first] - window.sentence_of[earlier.first]
+    gap = int(window.sentence_of[later.first] - window.sentence_of[earlier.first])
     if not _fits(window, subject, label, object_):
         return inf
     if label in _INSIDE | _OUTSIDE:
