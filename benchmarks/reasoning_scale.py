@@ -1,4 +1,4 @@
-"""Time `infer` and `check` on a clean build and on one-file updates, at two sizes of graph.
+"""Measure the CPU time of `infer` and `check` on a clean build and on one-file updates, at two sizes.
 
     python benchmarks/reasoning_scale.py [--people 110000]
 
@@ -8,6 +8,7 @@ key, an intersection, disjoint classes and a functional property. Each person gi
 
 import argparse
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 
@@ -44,9 +45,15 @@ def measure(home, size):
         (docs / f"{start}.ttl").write_text(people(range(start, min(start + PER_FILE, size))))
 
     def build():
-        result = build_knowledge_base([docs], home / "kb", ontology=[str(ontology)], without=["analyze"])
+        clock = {}
+
+        def note(event):
+            clock[event.event, getattr(event, "stage", None)] = time.process_time()
+
+        options = {"ontology": [str(ontology)], "without": ["analyze"], "on_event": note}
+        result = build_knowledge_base([docs], home / "kb", **options)
         assert result.success, result.errors
-        return result.stages["infer"].seconds + result.stages["check"].seconds, result.metrics["facts"]
+        return clock["stage_finished", "check"] - clock["stage_finished", "align"], result.metrics["facts"]
 
     clean, facts = build()
     updates = []
