@@ -135,6 +135,22 @@ def test_a_missing_folder_keeps_its_facts_and_a_deleted_file_does_not(folder, bu
     assert (build.result.status, [error.item for error in build.result.errors]) == ("degraded", ["docs"])
 
 
+def test_an_unmounted_drive_is_not_taken_for_an_emptied_folder(folder, tmp_path):
+    alone = ["unshare", "--mount", "--map-root-user", "sh", "-c"]
+    if (
+        not shutil.which("unshare")
+        or subprocess.run([*alone, "mount -t tmpfs none docs"], cwd=tmp_path).returncode
+    ):
+        pytest.skip("needs a mount namespace of its own")
+    build = f"{sys.executable} -m factloom build docs --json"
+    fill = "mount -t tmpfs none docs; echo '<urn:a> <urn:b> <urn:c> .' > docs/a.nt"
+    script = f"{fill}; {build}; umount docs; {build}"
+    done = subprocess.run([*alone, script], cwd=tmp_path, capture_output=True, text=True)
+    record = json.loads(done.stdout.splitlines()[-1])
+    assert (record["status"], record["version"]) == ("degraded", 1)
+    assert "Mount it again" in record["errors"][0]["error"]
+
+
 def test_a_file_over_the_limit_is_refused_unread(folder, ingest):
     folder.write("a.txt", "Small.")
     for name in ("huge.pdf", "huge.dat"):

@@ -30,9 +30,9 @@ def gather(
         harvest.add_last_good()
         copies.keep_only(harvest.visited.__contains__)
     failed = harvest.failed | {key: Failure(reason) for key, reason in invalid.items()}
-    return in_place | Items(
-        harvest.found, failed=dict(sorted(failed.items())), skipped=dict(sorted(harvest.skipped.items()))
-    )
+    failed, skipped = dict(sorted(failed.items())), dict(sorted(harvest.skipped.items()))
+    copied: Items[Copy] = Items(harvest.found, failed=failed, skipped=skipped)
+    return in_place | copied
 
 
 def _gather_remote(specs: list[SourceSpec], harvest: Harvest) -> None:
