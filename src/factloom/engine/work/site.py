@@ -36,12 +36,14 @@ class _Site:
 
     def _watch(self, run: str) -> None:
         busy = monotonic()
-        while _sites.get(run) is self:
+        while True:
             with _lock:
+                if _sites.get(run) is not self:
+                    return
                 self.pool.watch()
                 busy = monotonic() if self.replies else busy
-                if monotonic() > busy + IDLE_SECONDS and _sites.pop(run, None):
-                    self.pool.close()
+                if monotonic() > busy + IDLE_SECONDS:
+                    _sites.pop(run).pool.close()
             sleep(0.05)
 
 
