@@ -3,7 +3,6 @@
 python benchmarks/query_export.py [FACTS]
 """
 
-import os
 import random
 import subprocess
 import sys
@@ -19,6 +18,13 @@ from factloom import KnowledgeBase, build_knowledge_base
 EX = "http://example.org/"
 FILE_FACTS = 2_000
 SYLLABLES = [consonant + vowel for consonant in "bcdfhklmnprstv" for vowel in "aeiou"]
+# A child's peak memory starts from its parent's, so a small process stands between.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 LOOKUP = f"SELECT * {{ <{EX}n7> ?p ?o }}"
 
 
@@ -43,13 +49,9 @@ def write_file(folder, number, seed=0):
 
 def command(home, *arguments):
     """Run factloom, and return its seconds and its peak memory in MiB."""
-    start = time.perf_counter()
-    line = [sys.executable, "-m", "factloom", *arguments, "-w", "kb"]
-    process = subprocess.Popen(line, cwd=home, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(arguments)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    line = [sys.executable, "-c", MEASURE, sys.executable, "-m", "factloom", *arguments, "-w", "kb"]
+    seconds, kibibytes = subprocess.check_output(line, cwd=home, stderr=subprocess.DEVNULL).split()
+    return float(seconds), int(kibibytes) / 1024
 
 
 def build(home):

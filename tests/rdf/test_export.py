@@ -1,6 +1,6 @@
-import csv
 import sys
 
+import duckdb
 import networkx
 import pandas
 import pyarrow.parquet
@@ -26,8 +26,7 @@ def exported(curie, tmp_path, name):
 
 
 def rows_of(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+    return pandas.read_csv(path, dtype=str, keep_default_na=False, engine="pyarrow").to_dict("records")
 
 
 def node_count(kb):
@@ -72,7 +71,7 @@ def test_tables_have_a_row_for_each_fact(curie, tmp_path):
     facts = curie.kb.facts()
     parquet = exported(curie, tmp_path, "g.parquet")
     from_csv = pandas.read_csv(exported(curie, tmp_path, "g.csv"), dtype={"id": str})
-    for frame in (from_csv, pandas.read_parquet(parquet), curie.kb.to_dataframe()):
+    for frame in (from_csv, duckdb.read_parquet(str(parquet)).df(), curie.kb.to_dataframe()):
         assert list(frame["id"]) == [fact.id for fact in facts]
         assert list(frame["inferred"]) == [fact.inferred for fact in facts]
         assert list(frame["quote"].dropna()) == [fact.evidence[0].quote for fact in facts if fact.evidence]
