@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from factloom.engine import fetch_with_backoff
-from factloom.extract.language import Chat, ChatError, LanguageModel, Message, inert
+from factloom.extract.language import Chat, ChatError, LanguageModel, Message, Reply, inert
 from factloom.knowledge import KnowledgeError
 
 
@@ -16,7 +16,7 @@ def language_model(name: str | None = None) -> Iterator[Callable[[str, str], str
 
     def reply(instructions: str, message: str) -> str:
         messages = [Message("system", instructions), Message("user", inert(message))]
-        said = fetch_with_backoff(lambda: chat.complete(messages))
+        said: Reply = fetch_with_backoff(lambda: chat.complete(messages))
         if said.cut_off:
             raise ChatError(
                 "The model's reply passed its limit of tokens. Gather less evidence, with --limit."
