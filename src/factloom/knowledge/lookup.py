@@ -130,3 +130,9 @@ def _names(snapshot: Snapshot, entity: int) -> tuple[Alias, ...]:
     return tuple(
         Alias(label, f"{reason}, in {source}" if source else reason) for label, reason, source in rows
     )
+
+
+def terms_of(snapshot: Snapshot, entity: int) -> list[int]:
+    """Return the terms that stand for an entity in facts: its own, and the IRIs that were joined to it."""
+    rows = snapshot.db.execute("SELECT ?1 UNION SELECT term FROM link WHERE entity = ?1", (entity,))
+    return [term for (term,) in rows]

@@ -108,9 +108,3 @@ def _candidate(text: str, entity: int, label: str, uses: int, iri: str) -> Candi
     name = name.removeprefix("the ")
     distance = 0 if name == text else 1 if text in name else 2
     return Candidate(distance, -uses, len(name), iri, entity)
-
-
-def terms_of(snapshot: Snapshot, entity: int) -> list[int]:
-    """Return the terms that stand for an entity in facts: its own, and the IRIs that were joined to it."""
-    rows = snapshot.db.execute("SELECT ?1 UNION SELECT term FROM link WHERE entity = ?1", (entity,))
-    return [term for (term,) in rows]

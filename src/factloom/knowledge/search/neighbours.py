@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from factloom.knowledge import facts
-from factloom.knowledge.search import names
+from factloom.knowledge import facts, lookup
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import Triple
 from factloom.records import Node
@@ -35,7 +34,7 @@ def links(snapshot: Snapshot, entity: int, most: int) -> Iterator[Link]:
     """Yield the facts from an entity, then those to it: up to `most` of each."""
     relation = cache(lambda p: _HUMP.sub(" ", facts.node(snapshot, p).label))
     for near, far in ("so", "os"):
-        for term in names.terms_of(snapshot, entity):
+        for term in lookup.terms_of(snapshot, entity):
             query = f"SELECT s, p, o, confidence, inferred, {far} FROM fact WHERE {near} = ? LIMIT ?"
             for s, p, o, confidence, inferred, other in snapshot.db.execute(query, (term, most)).fetchall():
                 yield Link((s, p, o), confidence, inferred, relation(p), other, facts.node(snapshot, other))

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from factloom.knowledge import facts, lookup, terms
 from factloom.knowledge.errors import KnowledgeError, NotFoundError
-from factloom.knowledge.search import names
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import RDF, Term, Triple
 from factloom.records import Fact
@@ -61,7 +60,7 @@ class _Side:
         self._typing = terms.find(snapshot.db, Term(RDF + "type"))
         self._steps: dict[int, Triple] = {}
         self._links_read = 0
-        self.rim = set(names.terms_of(snapshot, entity))
+        self.rim = set(lookup.terms_of(snapshot, entity))
         self.surety = dict.fromkeys(self.rim, 1.0)
 
     def cost(self) -> int:
