@@ -71,6 +71,8 @@ class Endpoint:
 
     def _kept_reply(self, kb: KnowledgeBase, arguments: msgspec.Struct) -> bytes:
         snapshot = kb.snapshot
-        key = caches.stamp(snapshot, snapshot.version), arguments
-        with self._alone:
+        if self.lane == "quick":  # one lock on the file for all its statements, not one for each
+            snapshot.db.execute("BEGIN")
+        with snapshot.db, self._alone:
+            key = caches.stamp(snapshot, snapshot.version), arguments
             return self._kept.fetch(key, lambda: self._reply(kb, arguments))

@@ -51,6 +51,7 @@ class Server:
             access_log=False,
             server_header=False,
             proxy_headers=False,
+            http="httptools",
             lifespan="off",
             ws="none",
             timeout_graceful_shutdown=2,

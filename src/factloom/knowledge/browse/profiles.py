@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache, partial
+
 from msgspec import Struct
 
 from factloom.knowledge import facts, lookup, terms
@@ -13,8 +15,9 @@ FIRST_TIES = 6
 MOST_RELATIONS = 200
 MOST_SORTED = 500
 
-# An IRI that was joined to an entity keeps its place in facts.
-_MEMBERS = "(SELECT :entity UNION SELECT term FROM link WHERE entity = :entity)"
+_SOURCES = """FROM evidence CROSS JOIN claim ON claim.id = evidence.claim
+              CROSS JOIN source ON source.id = claim.source
+              WHERE (evidence.s, evidence.p, evidence.o) = (page.s, page.p, page.o)"""
 
 
 class Tie(Struct, frozen=True):
@@ -47,27 +50,19 @@ class Profile(Struct, frozen=True):
 
 def profile(snapshot: Snapshot, iri: str) -> Profile:
     """Return an entity with the first facts of each relation: what it has, then what points to it."""
-    entity = find(snapshot, iri)
-    counts = snapshot.db.execute(
-        f"""SELECT FALSE, count(*), p FROM fact WHERE s IN {_MEMBERS} GROUP BY +p UNION ALL
-            SELECT TRUE, count(*), p FROM fact WHERE o IN {_MEMBERS} GROUP BY +p ORDER BY 1, 2 DESC""",
-        {"entity": entity},
-    ).fetchall()
-    relations = []
-    for incoming, count, p in counts[:MOST_RELATIONS]:
-        predicate = _predicate(snapshot, p)
-        ties = _ties(snapshot, entity, p, predicate, incoming, 0, FIRST_TIES)
-        relations.append(Relation(predicate, bool(incoming), count, ties))
+    hub = _Hub(snapshot, iri)
+    counts = hub.counts()
+    relations = [hub.relation(*row, 0, FIRST_TIES) for row in counts[:MOST_RELATIONS]]
     relations.sort(key=lambda found: (found.incoming, found.predicate.label.casefold(), found.predicate.iri))
-    return Profile(facts.node(snapshot, entity), sum(count for _, count, _ in counts), relations)
+    return Profile(hub.node(hub.entity), sum(count for *_, count in counts), relations)
 
 
 def related(
     snapshot: Snapshot, iri: str, predicate: str, incoming: bool, offset: int, limit: int
 ) -> list[Tie]:
     """Return a page of one relation of an entity, in the order that its profile begins."""
-    entity, p = find(snapshot, iri), terms.find(snapshot.db, terms.Term(predicate))
-    return _ties(snapshot, entity, p, _predicate(snapshot, p), incoming, offset, limit) if p else []
+    hub, p = _Hub(snapshot, iri), terms.find(snapshot.db, terms.Term(predicate))
+    return hub.relation(p, incoming, hub.count(p, incoming), offset, limit).ties if p else []
 
 
 def find(snapshot: Snapshot, iri: str) -> int:
@@ -77,38 +72,43 @@ def find(snapshot: Snapshot, iri: str) -> int:
     raise NotFoundError(f"Version {snapshot.version} has no entity {iri!r}. Search for it by name.")
 
 
-def _predicate(snapshot: Snapshot, p: int) -> Predicate:
-    node = facts.node(snapshot, p)
-    return Predicate(node.iri or node.label, node.label)
+class _Hub:
+    """An entity as one end of facts, where the IRIs that were joined to it keep their own terms."""
 
+    def __init__(self, snapshot: Snapshot, iri: str) -> None:
+        self.snapshot, self.entity = snapshot, find(snapshot, iri)
+        self._terms = lookup.terms_of(snapshot, self.entity)
+        self._is_it = f"IN ({', '.join('?' * len(self._terms))})"
+        self.node = cache(partial(facts.node, snapshot))
 
-def _ties(
-    snapshot: Snapshot, entity: int, p: int, predicate: Predicate, incoming: bool, offset: int, limit: int
-) -> list[Tie]:
-    """Return stated facts before inferred ones, the surest first. Huge relations are paged as stored."""
-    near, far = "os" if incoming else "so"
-    named = {"entity": entity, "p": p, "limit": limit, "offset": offset, "version": snapshot.version}
-    where = f"WHERE {near} IN {_MEMBERS} AND p = :p"
-    huge = snapshot.db.execute(f"SELECT 1 FROM fact {where} LIMIT 1 OFFSET {MOST_SORTED}", named).fetchone()
-    order = "" if huge else f"ORDER BY inferred, confidence DESC, 6, 7, 8, {near}"
-    rows = snapshot.db.execute(
-        f"""WITH page AS (
-                SELECT s, p, o, confidence, inferred, far.value, far.datatype, far.language
-                FROM fact CROSS JOIN term far ON far.id = {far} {where} {order} LIMIT :limit OFFSET :offset)
-            SELECT near.value, near.datatype, near.language, page.{far}, page.confidence, inferred,
-                   min(source.key), count(DISTINCT source.id)
-            FROM page CROSS JOIN term near ON near.id = page.{near} LEFT JOIN evidence_history AS evidence
-                ON (evidence.s, evidence.p, evidence.o) = (page.s, page.p, page.o)
-                AND +evidence.since <= :version AND coalesce(evidence.until > :version, TRUE)
-            LEFT JOIN claim ON claim.id = evidence.claim
-            LEFT JOIN source_history AS source ON source.id = claim.source
-            GROUP BY inferred, page.confidence, page.value, page.datatype, page.language, page.{near}
-            ORDER BY inferred, page.confidence DESC, page.value, page.datatype, page.language, page.{near}""",
-        named,
-    )
-    ties = []
-    for value, datatype, language, term, confidence, inferred, source, sources in rows.fetchall():
-        own, other = Node(value, value, None, datatype, language), facts.node(snapshot, term)
-        id = facts.identify(other, predicate, own) if incoming else facts.identify(own, predicate, other)
-        ties.append(Tie(id, other, confidence, bool(inferred), source, sources))
-    return ties
+    def counts(self) -> list[tuple[int, bool, int]]:
+        """Return each relation's predicate, direction and size: the outgoing first, then the largest."""
+        return self.snapshot.db.execute(
+            f"""SELECT p, FALSE, count(*) FROM fact WHERE s {self._is_it} GROUP BY +p UNION ALL
+                SELECT p, TRUE, count(*) FROM fact WHERE o {self._is_it} GROUP BY +p ORDER BY 2, 3 DESC""",
+            self._terms * 2,
+        ).fetchall()
+
+    def count(self, p: int, incoming: bool) -> int:
+        """Count a relation's facts, no further than it takes to know that they are too many to sort."""
+        held = f"SELECT 1 FROM fact WHERE {'so'[incoming]} {self._is_it} AND p = ? LIMIT {MOST_SORTED + 1}"
+        return int(self.snapshot.value(f"SELECT count(*) FROM ({held})", *self._terms, p))
+
+    def relation(self, p: int, incoming: bool, count: int, offset: int, limit: int) -> Relation:
+        """List stated facts before inferred ones, the surest first. A huge relation is paged as stored."""
+        near, far = "os" if incoming else "so"
+        order = f"ORDER BY inferred, confidence DESC, value, datatype, language, {near}"
+        rows = self.snapshot.db.execute(
+            f"""SELECT s, o, confidence, inferred,
+                       (SELECT min(key) {_SOURCES}), (SELECT count(DISTINCT key) {_SOURCES})
+                FROM (SELECT s, p, o, confidence, inferred FROM fact CROSS JOIN term ON id = {far}
+                      WHERE {near} {self._is_it} AND p = ? {order if 1 < count <= MOST_SORTED else ""}
+                      LIMIT ? OFFSET ?) AS page""",
+            (*self._terms, p, limit, offset),
+        )
+        predicate = Predicate(self.node(p).iri or "", self.node(p).label)
+        ties = []
+        for s, o, confidence, inferred, source, sources in rows.fetchall():
+            id = facts.identify(self.node(s), predicate, self.node(o))
+            ties.append(Tie(id, self.node(s if incoming else o), confidence, bool(inferred), source, sources))
+        return Relation(predicate, bool(incoming), count, ties)
