@@ -30,10 +30,11 @@ _FIELD = (
     "|sales|marketing|legal|it|hr|human resources|and)"
 )
 _UNIT = "(?:department|dept|school|faculty|college|division)"
-_PART_OF_SOMETHING = re.compile(  # "the Board" and "the Physics Department" are whichever the document is about
-    "board(?: of (?:directors|trustees))?|company|corporation|firm|group|bank|fund|foundation|committee|council"
-    "|commission|court|government|ministry|party|university|institute|hospital|museum|society|association"
-    f"|{_UNIT}(?: (?:of|for)(?: {_FIELD})+)?|(?:{_FIELD} )+{_UNIT}"
+# "The Board" and "the Physics Department" are those of whatever their document is about.
+_PART_OF_SOMETHING = re.compile(
+    "board(?: of (?:directors|trustees))?|company|corporation|firm|group|bank|fund|foundation|committee"
+    "|council|commission|court|government|ministry|party|university|institute|hospital|museum"
+    f"|society|association|{_UNIT}(?: (?:of|for)(?: {_FIELD})+)?|(?:{_FIELD} )+{_UNIT}"
 )
 
 
