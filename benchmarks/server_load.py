@@ -26,7 +26,7 @@ from query_export import EX, FILE_FACTS, label_of, write_file
 FACTLOOM = [sys.executable, "-m", "factloom"]
 TARGET_MS = 100
 PAUSES = (0.25, 0)
-FILES_PER_BUILD = 25
+FILES_PER_BUILD = 5
 
 
 def build(home):

@@ -1,8 +1,11 @@
 // What `api.js` would fetch, answered from the data inside an exported file.
 
 const data = JSON.parse(document.getElementById("graph").textContent);
+const joined = new Map(Object.entries(data.joined));
+const whole = (iri) => joined.get(iri) ?? iri;
 const facts = new Map();
-const profiles = new Map();
+const entities = new Map();
+
 for (const [id, s, p, o, confidence, evidence, rule, premises] of data.facts) {
   const [subject, predicate, object] = [data.nodes[s], data.nodes[p], data.nodes[o]];
   const fact = {
@@ -17,23 +20,16 @@ for (const [id, s, p, o, confidence, evidence, rule, premises] of data.facts) {
     premises,
   };
   facts.set(id, fact);
-  tie(fact, subject, object, false);
-  tie(fact, object, subject, true);
+  note(subject, fact, false);
+  note(object, fact, true);
 }
 
-function tie({ id, predicate, confidence, inferred, evidence }, end, other, incoming) {
-  if (!end.iri) return;
-  const iri = data.joined[end.iri] ?? end.iri;
-  if (!profiles.has(iri)) profiles.set(iri, { entity: end, facts: 0, relations: new Map() });
-  const profile = profiles.get(iri);
-  if (iri === end.iri) profile.entity = end;
-  const key = `${incoming} ${predicate.iri}`;
-  if (!profile.relations.has(key)) profile.relations.set(key, { predicate, incoming, ties: [] });
-  const sources = [...new Set(evidence.map((cited) => cited.source))].sort();
-  profile.relations
-    .get(key)
-    .ties.push({ id, other, confidence, inferred, source: sources[0], sources: sources.length });
-  profile.facts += 1;
+function note(node, fact, incoming) {
+  if (!node.iri) return;
+  const iri = whole(node.iri);
+  const entity = entities.get(iri) ?? entities.set(iri, { node, ends: [] }).get(iri);
+  if (iri === node.iri) entity.node = node;
+  entity.ends.push({ fact, incoming });
 }
 
 function found(value) {
@@ -41,50 +37,68 @@ function found(value) {
   return value;
 }
 
-const profileOf = (iri) => found(profiles.get(data.joined[iri] ?? iri));
-const surest = (ties) => ties.sort((a, b) => a.inferred - b.inferred || b.confidence - a.confidence);
+function tie({ fact: { id, subject, object, confidence, inferred, evidence }, incoming }) {
+  const sources = [...new Set(evidence.map((cited) => cited.source))].sort();
+  return {
+    id,
+    other: incoming ? subject : object,
+    confidence,
+    inferred,
+    source: sources[0],
+    sources: sources.length,
+  };
+}
+
+/** An entity's facts by direction and predicate, the stated and the surest first. */
+function relationsOf(iri) {
+  const { ends } = found(entities.get(whole(iri)));
+  ends.sort((a, b) => a.fact.inferred - b.fact.inferred || b.fact.confidence - a.fact.confidence);
+  return Map.groupBy(ends, ({ fact, incoming }) => `${incoming} ${fact.predicate.iri}`);
+}
+
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const hasAll = (q) => (text) =>
-  fold(q)
-    .split(/\s+/)
-    .every((word) => fold(text).includes(word));
-const said = (fact) => `${fact.subject.label} ${fact.predicate.label} ${fact.object.label}`;
+
+/** A test of whether some nodes have all the words between them. */
+function matcher(q) {
+  const words = fold(q).split(/\s+/);
+  return (...nodes) =>
+    words.every((word) => nodes.some((node) => (node.folded ??= fold(node.label)).includes(word)));
+}
 
 const answers = {
   about: () => ({ name: data.name, edit: false }),
   overview: () => data.overview,
-  suggest: ({ q, limit }) =>
-    [...profiles.values()]
-      .filter((profile) => hasAll(q)(profile.entity.label))
-      .sort((a, b) => b.facts - a.facts)
+  suggest({ q, limit }) {
+    const fits = matcher(q);
+    const fitting = [...entities.values()].filter(({ node }) => fits(node));
+    return fitting
+      .sort((a, b) => b.ends.length - a.ends.length)
       .slice(0, limit)
-      .map((profile) => profile.entity),
-  search: ({ q, limit }) => ({
-    entities: answers.suggest({ q, limit }),
-    facts: [...facts.values()].filter((fact) => hasAll(q)(said(fact))).slice(0, limit),
-    passages: [],
-  }),
+      .map(({ node }) => node);
+  },
+  search({ q, limit }) {
+    const fits = matcher(q);
+    const fitting = [...facts.values()].filter((fact) => fits(fact.subject, fact.predicate, fact.object));
+    return { entities: answers.suggest({ q, limit }), facts: fitting.slice(0, limit), passages: [] };
+  },
   entity({ iri }) {
-    const relations = [...profileOf(iri).relations.values()]
-      .map((relation) => ({
-        ...relation,
-        count: relation.ties.length,
-        ties: surest(relation.ties).slice(0, 6),
-      }))
-      .sort((a, b) => a.incoming - b.incoming || a.predicate.label.localeCompare(b.predicate.label));
-    return { ...profileOf(iri), relations };
+    const relations = [...relationsOf(iri).values()].map((ends) => {
+      const [{ fact, incoming }] = ends;
+      return { predicate: fact.predicate, incoming, count: ends.length, ties: ends.slice(0, 6).map(tie) };
+    });
+    relations.sort((a, b) => a.incoming - b.incoming || a.predicate.label.localeCompare(b.predicate.label));
+    const { node, ends } = entities.get(whole(iri));
+    return { entity: node, facts: ends.length, relations };
   },
   related({ iri, predicate, incoming, offset, limit = 25 }) {
-    const ties = surest(profileOf(iri).relations.get(`${incoming} ${predicate}`).ties);
-    return {
-      items: ties.slice(offset, offset + limit),
-      next: offset + limit < ties.length ? offset + limit : null,
-    };
+    const ends = relationsOf(iri).get(`${incoming} ${predicate}`);
+    const next = offset + limit;
+    return { items: ends.slice(offset, next).map(tie), next: next < ends.length ? next : null };
   },
-  fact: ({ id }) => ({
-    ...found(facts.get(id)),
-    premises: facts.get(id).premises.map((id) => answers.fact({ id })),
-  }),
+  fact({ id }) {
+    const fact = found(facts.get(id));
+    return { ...fact, premises: fact.premises.map((id) => answers.fact({ id })) };
+  },
 };
 
 export const served = false;
