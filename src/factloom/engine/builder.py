@@ -56,8 +56,10 @@ class PipelineBuilder:
         self._beside = beside or {}
         self._retries: dict[str, Retry] = {}
 
-    def add_step(self, name: str, step_type: str, /, **config: Any) -> Self:
+    def add_step(self, name: str = "", step_type: str = "", /, **config: Any) -> Self:
         """Add a step. `config` holds its type's keyword-only parameters, and any options of a stage."""
+        # Either may come by keyword, and yet a type may have a parameter of the same name.
+        name, step_type = name or config.pop("name", ""), step_type or config.pop("step_type", "")
         if name in self.steps:
             raise PipelineDefinitionError(f"There is already a step named {name!r}: a duplicate name.")
         self.steps[name] = Step(name, step_type, config)
@@ -99,6 +101,8 @@ class PipelineBuilder:
         options = {
             key: value for key, value in step.config.items() if key in OPTION_NAMES and key not in config
         }
+        if kind.maker is Merge and step.after:
+            config.setdefault("inputs", step.after)
         if step.type in self._retries:
             options.setdefault("retry", self._retries[step.type])
         rest = {key: value for key, value in step.config.items() if key not in config and key not in options}
@@ -110,7 +114,7 @@ class PipelineBuilder:
             raise PipelineDefinitionError(f"The step {step.name!r} needs {missing!r} in its configuration.")
         chosen: dict[str, Any] = kind.options | options | {"name": step.name}
         made = _made(kind.maker, step.name, config).with_options(**chosen)
-        made.step = Step(step.name, step.type, step.config | options, step.after)
+        made.made_from = Step(step.name, step.type, step.config | options, step.after)
         return made
 
 
@@ -170,14 +174,16 @@ def _connected(made: Stage, earlier: list[Stage]) -> Stage:
         if output
     }
     if isinstance(made, FunctionStage):
-        positional = [name for name in made.inputs() if name not in SPECIAL_INPUTS]
-        if len(positional) == 1 and positional[0] not in outputs and earlier:
-            if len(earlier) > 1:
+        required = [name for name in made.inputs() if name not in SPECIAL_INPUTS]
+        positional = required or [name for name in made.optional_inputs() if name not in SPECIAL_INPUTS]
+        offered = [output for one in earlier for output in one.outputs()]
+        if len(positional) == 1 and positional[0] not in outputs:
+            if len(offered) > 1:
                 raise PipelineDefinitionError(
-                    f"The step {made.name!r} takes one input, but follows {[one.name for one in earlier]}."
+                    f"The step {made.name!r} takes one input, but follows {offered}."
                     " Name its parameters after them, or put a merge step between."
                 )
-            made.renamed = dict(zip(positional, earlier[0].outputs(), strict=False))
+            made.renamed = dict(zip(positional, offered, strict=False))
     feeding = {outputs[name] for name in made.inputs() if name in outputs}
     after = [*dependencies_of(made), *(one.name for one in earlier if one.name not in feeding)]
     return made.with_options(depends_on=after)
@@ -201,7 +207,7 @@ def _in_modes(step: Step, made: Stage) -> Stage:
     """Wrap a stage in each mode that its configuration switches on, such as `delta_mode`."""
     if step.config.keys() <= {*OPTION_NAMES, *_configurable(step_types[step.type].maker)}:
         return made
-    origin = made.step
+    origin = made.made_from
     for name, wrap in _modes().items():
         given = {
             key: step.config[key]
@@ -214,5 +220,5 @@ def _in_modes(step: Step, made: Stage) -> Stage:
             raise PipelineDefinitionError(
                 f"The step {step.name!r} sets {next(iter(given))}, which needs {name}: true."
             )
-    made.step = origin
+    made.made_from = origin
     return made

@@ -62,6 +62,9 @@ def save(pipeline: Pipeline, path: StrPath) -> None:
     """Write a pipeline whose stages are all steps, or of registered types."""
     file = Path(path)
     steps = [_step_of(stage) for stage in pipeline.stages.values()]
+    for step in steps:
+        for missing in set(step.after) - pipeline.stages.keys():
+            raise PipelineDefinitionError(f"The step {step.name!r} follows {missing!r}, which was removed.")
     imports = sorted(filter(None, {_import_name(step_types[step.type].maker, file.parent) for step in steps}))
     inputs = {name: _written_input(value, file.parent) for name, value in pipeline.inputs.items()}
     definition = Definition(
@@ -113,7 +116,9 @@ def _parse(file: Path) -> Definition:
         except ValueError as error:
             raise msgspec.DecodeError(str(error)) from None
     else:
-        raw = msgspec.yaml.decode(data)
+        from factloom.engine.yamltext import load_yaml
+
+        raw = load_yaml(data)
     pending = [raw]
     for value in pending:  # YAML's aliases can make a small file stand for a vast one
         pending += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
@@ -163,8 +168,8 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _step_of(stage: Stage) -> Step:
-    if stage.step is not None:
-        return stage.step  # type: ignore[no-any-return]
+    if stage.made_from is not None:
+        return stage.made_from  # type: ignore[no-any-return]
     if isinstance(stage, Merge):
         return Step(stage.name, "merge", {"inputs": stage.sources}, dependencies_of(stage))
     for name, kind in step_types.items():
@@ -244,13 +249,14 @@ def _run_file(file: Path) -> ModuleType:
 def _import_name(maker: Any, folder: Path) -> str | None:
     """Return what a file must import for a type to be known, unless the type is installed or in a script."""
     from factloom.engine.reuse.libraries import library_of
+    from factloom.engine.work.shipping import is_importable
 
     name = (body_of(maker) if isinstance(maker, Stage) else maker).__module__
     if name == "__main__" or name.startswith("factloom."):
         return None
     file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
     if library_of(name) or "." in name or not file.is_relative_to(folder.resolve()):
-        return name if library_of(name) else None
+        return name if is_importable(name) else None
     return file.relative_to(folder.resolve()).as_posix()
 
 

@@ -63,11 +63,16 @@ class RateLimitError(Exception):
         self.retry_after = retry_after or 0
 
 
+def flag(error: BaseException, name: str) -> bool:
+    """Return whether an exception sets a flag. Some have an `expected` that means something else."""
+    return getattr(error, name, False) is True
+
+
 def hint(name: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the known name nearest to a wrong one, or else lists them."""
     from difflib import get_close_matches
 
     names = sorted(known)
-    if nearest := get_close_matches(name, names, 1):
+    if nearest := get_close_matches(str(name), names, 1):
         return f"Did you mean {nearest[0]!r}?"
     return f"Known: {', '.join(names[:20])}." if names else "There are none."

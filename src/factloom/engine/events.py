@@ -104,7 +104,7 @@ class Warned(Event):
 class Noted(Event):
     """Metrics to add, and fields for the run's record."""
 
-    stage: str
+    stage: str | None
     metrics: dict[str, float]
     fields: dict[str, Any]
 

@@ -109,6 +109,9 @@ class _Listing:
 
     def of(self, paths: list[str]) -> Contents:
         pending = [match for path in paths for match in self._matches(path)]
+        if self._workspace in pending and any(os.path.realpath(path) == self._workspace for path in paths):
+            failure = Failure("It is the run's workspace, which is never read. Give the run another one.")
+            self._contents.failed[_key(self._workspace, self._root)] = failure
         for path in pending:  # folders add to it
             try:
                 pending += self._take(path)
@@ -133,15 +136,28 @@ class _Listing:
         self._contents.failed[key] = Failure(f"It cannot be read: {error.strerror}.", passing=True)
 
     def _matches(self, path: str) -> Iterator[str]:
-        if ("*" in path or "?" in path or "[" in path) and not os.path.lexists(path):
-            from glob import glob
-
-            yield from map(os.path.realpath, glob(path, recursive=True))
+        if _is_pattern(path) and not os.path.lexists(path):
+            yield from self._globbed(path)
         else:
             folder, name = os.path.split(path)
             if folder not in self._real:
                 self._real[folder] = os.path.join(os.path.realpath(folder), "")
             yield os.path.realpath(path) if name in ("", ".", "..") else self._real[folder] + name
+
+    def _globbed(self, path: str) -> list[str]:
+        """Return a pattern's matches, or else the path that is missing. What exists is no pattern."""
+        from glob import glob
+
+        folder, pattern = os.path.split(path)
+        while not os.path.lexists(folder) and (parts := os.path.split(folder))[1]:
+            folder, pattern = parts[0], os.path.join(parts[1], pattern)
+        folder, first = os.path.realpath(folder), pattern.split(os.sep)[0]
+        found = [os.path.join(folder, one) for one in glob(pattern, root_dir=folder, recursive=True)]
+        if not found and "*" not in first and "?" not in first:
+            return [os.path.join(folder, first)]
+        ours = os.path.join(self._workspace, "")
+        outside = not os.path.join(folder, "").startswith(ours)
+        return [os.path.realpath(one) for one in found if not (outside and one.startswith(ours))]
 
     def _take(self, path: str) -> list[str]:
         """Add a file, or return what a folder or a link leads to."""
@@ -159,6 +175,10 @@ class _Listing:
         else:
             self._contents.skipped[_key(path, self._root)] = "It is a broken link, a pipe or a device."
         return []
+
+
+def _is_pattern(path: str) -> bool:
+    return "*" in path or "?" in path or "[" in path
 
 
 def _root(workspace: str) -> str:

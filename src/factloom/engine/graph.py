@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from msgspec import Struct
@@ -15,6 +15,7 @@ from factloom.engine.stage import (
     SPECIAL_INPUTS,
     Resource,
     Stage,
+    Wrapped,
     body_of,
     declared,
     dependencies_of,
@@ -49,6 +50,8 @@ class DependencyGraph:
     ) -> None:
         self.stages = {stage.name: stage for stage in sorted(stages, key=lambda stage: stage.name)}
         self._resources, self._given = resources or {}, given
+        for stage in self.stages.values():
+            _check(stage)
         self.producers = _producers(self.stages.values())
         self._check_given()
         self._sources = _aliases(self.stages.values(), given or ()) | self.producers
@@ -105,7 +108,6 @@ class DependencyGraph:
             )
 
     def _wire(self, stage: Stage) -> Wiring:
-        _check(stage)
         wiring = Wiring(after=dependencies_of(stage))
         for other in wiring.after:
             if other not in self.stages:
@@ -136,7 +138,8 @@ class DependencyGraph:
 
     def _resource(self, name: str, user: Stage | Resource) -> Resource | None:
         body = body_of(user)
-        beside = getattr(body, "__globals__", {}).get(name)
+        above = user.above if isinstance(user, Wrapped) else {}
+        beside = above.get(name) or getattr(body, "__globals__", {}).get(name)
         if name in self._resources or isinstance(beside, Resource):
             return self._resources.get(name, beside)
         return declared.get((body.__module__, name))
@@ -189,7 +192,11 @@ def _check(stage: Stage) -> None:
     check_options({name: getattr(stage, name) for name in OPTION_NAMES}, OPTION_NAMES, owner)
     if type(stage).run is Stage.run:
         raise PipelineDefinitionError(f"{owner} needs a run method.")
-    if stage.each and len(stage.outputs()) != 1:
+    for method in ("inputs", "outputs"):
+        names = getattr(stage, method)() if callable(getattr(stage, method)) else None
+        if not isinstance(names, Collection) or isinstance(names, str):
+            raise PipelineDefinitionError(f"{owner} needs a method {method}() that returns a list of names.")
+    if stage.each and (len(stage.outputs()) != 1 or not isinstance(stage.outputs(), Sequence)):
         raise PipelineDefinitionError(f"{owner} runs once for each item, so it must have one output.")
     for option in () if stage.each else _FOR_ITEMS:
         if getattr(stage, option) is not None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
@@ -16,6 +17,7 @@ from factloom.engine.values import FILE, Live, Ref, decode, encode
 
 T = TypeVar("T")
 _SHOWN = 10
+_NUMBER = re.compile(r"\d(?<![^/]\d)\d*(?![^/])")
 
 
 class Failure(Struct, frozen=True):
@@ -45,11 +47,15 @@ class Contents(Struct):
     def __or__(self, other: Contents) -> Contents:
         return Contents(*(getattr(self, name) | getattr(other, name) for name in self.__struct_fields__))
 
+    def troubles(self) -> list[str]:
+        """Return what a digest takes in of the items that failed, were skipped or are stale."""
+        return [repr(sorted(part.items())) for part in (self.failed, self.skipped, self.stale)]
+
     def encoded(self, structs: tuple[type, ...] = ()) -> Contents:
         """Return these contents in the order of their keys, with a digest for each value."""
         refs = {
             key: ref if (ref := self.refs[key])[0] else _encoded(ref[1].value, structs)
-            for key in sorted(self.refs)
+            for key in in_order(self.refs)
         }
         stale = self.stale | {key: failure for key, failure in self.failed.items() if key in refs}
         failed = {key: failure for key, failure in self.failed.items() if key not in refs}
@@ -71,10 +77,13 @@ class Items(Mapping[str, T]):
         values: Mapping[Any, T] | Iterable[T] = (),
         key: Callable[[T], object] | str | None = None,
         *,
-        failed: Mapping[str, Failure] | None = None,
+        failed: Mapping[str, Failure | str] | None = None,
         skipped: Mapping[str, str] | None = None,
     ) -> None:
-        extra = Contents(failed=dict(failed or {}), skipped=dict(skipped or {}))
+        extra = Contents(
+            failed={_text(name): _failure(why) for name, why in (failed or {}).items()},
+            skipped={_text(name): _text(reason) for name, reason in (skipped or {}).items()},
+        )
         if isinstance(values, Items) and key is None:
             self.look: Callable[[], Contents] = lambda: values.look() | extra
         else:
@@ -130,7 +139,7 @@ class Items(Mapping[str, T]):
 
     def select(self, keys: Iterable[str]) -> Items[T]:
         """Return the items with these keys, without loading them."""
-        refs = {key: self.contents.refs[key] for key in keys}
+        refs = {key: self.contents.refs[key] for key in map(str, keys)}
         stale = {key: failure for key, failure in self.stale.items() if key in refs}
         return Items.of(lambda: Contents(refs, stale=stale))
 
@@ -138,11 +147,16 @@ class Items(Mapping[str, T]):
         return Items.of(lambda: self.look() | other.look())
 
     def __getitem__(self, key: str) -> T:
-        value: T = decode(self.contents.refs[str(key) if type(key) is int else key])  # type: ignore[comparison-overlap]
+        value: T = decode(self.contents.refs[str(key)])
         return value
 
     def __contains__(self, key: object) -> bool:
-        return key in self.contents.refs
+        return str(key) in self.contents.refs
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return len(self) == len(other) and dict(self) == {str(key): value for key, value in other.items()}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.contents.refs)
@@ -154,8 +168,7 @@ class Items(Mapping[str, T]):
         return _rebuilt, (dict(self), dict(self.failed), dict(self.skipped))
 
     def __fingerprint__(self) -> str:
-        troubles = [repr(sorted(part.items())) for part in (self.failed, self.skipped, self.stale)]
-        return combine(*self.fingerprints, *self.fingerprints.values(), *troubles)
+        return combine(*self.fingerprints, *self.fingerprints.values(), *self.contents.troubles())
 
     def __repr__(self) -> str:
         shown = [f"{key!r}: {self[key]!r:.200}" for key in islice(self, _SHOWN)]
@@ -171,6 +184,25 @@ def nearest(by_key: Mapping[str, T], key: str) -> T | None:
     while key and key not in by_key:
         key = key.rpartition("/")[0]
     return by_key.get(key or ("." if inside else "/"))
+
+
+def in_order(keys: Collection[str]) -> list[str]:
+    """Sort keys as text, but the parts that are numbers as numbers, so that rows keep their order."""
+    if not _NUMBER.search("/".join(keys)):
+        return sorted(keys)
+    return sorted(sorted(keys), key=_padded)
+
+
+def _padded(key: str) -> str:
+    return key.zfill(20) if key.isdecimal() else _NUMBER.sub(lambda number: number[0].zfill(20), key)
+
+
+def _text(value: object) -> str:
+    return storable(str(value))
+
+
+def _failure(why: Failure | str) -> Failure:
+    return Failure(_text(why.message), why.passing) if isinstance(why, Failure) else Failure(_text(why))
 
 
 def _rebuilt(values: dict[str, T], failed: dict[str, Failure], skipped: dict[str, str]) -> Items[T]:
@@ -192,7 +224,7 @@ def _keyed(values: Mapping[Any, T] | Iterable[T], key: Callable[[T], object] | s
         pairs = ((key(row) if callable(key) else _field(row, key), row) for row in rows)
     refs: dict[str, Ref] = {}
     for name, value in pairs:
-        if (text := storable(str(name))) in refs:
+        if (text := _text(name)) in refs:
             raise PipelineDefinitionError(f"Two items have the key {name!r}. Each needs one of its own.")
         refs[text] = "", Live(value)
     return refs

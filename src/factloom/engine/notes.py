@@ -8,9 +8,9 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, json
 
-from factloom.engine.reuse.hashes import FileHashes
+from factloom.engine.reuse.hashes import FileHashes, Stamp
 
 DEFAULT_WORKSPACE = ".factloom"
 
@@ -24,9 +24,12 @@ class Notes(Struct):
     metrics: dict[str, float] = {}
     fields: dict[str, Any] = {}
     warnings: list[str] = []
-    read: set[str] = set()
+    read: dict[str, Stamp | None] = {}
+    """The paths that were read, and how each regular file stood when it was opened."""
     written: set[str] = set()
     tracked: set[str] = set()
+    held: str | None = None
+    """Where some `File` inside the result lies. If it moves, the result points at nothing."""
     volatile: bool = False
     """Whether the result rests on something that its fingerprint does not hold."""
 
@@ -36,9 +39,14 @@ only_call: list[Notes | None] = [None]
 """In a worker process, which makes one call at a time, threads that the stage starts note here."""
 
 
+def running() -> Notes | None:
+    """Return the notes of the stage that is running here, if one is."""
+    return current.get() or only_call[0]
+
+
 def notes() -> Notes:
     """Return the running stage's notes. Outside a run they go nowhere, so stages stay callable in tests."""
-    return current.get() or only_call[0] or Notes(Path(DEFAULT_WORKSPACE).resolve(), FileHashes)
+    return running() or Notes(Path(DEFAULT_WORKSPACE).resolve(), FileHashes)
 
 
 def add_metrics(**numbers: float) -> None:
@@ -53,7 +61,7 @@ def add_up(totals: dict[str, float], numbers: dict[str, float]) -> None:
 
 def add_to_record(**fields: Any) -> None:
     """Add fields to the run's record. Their values are those that JSON can hold."""
-    notes().fields.update(to_builtins(fields, enc_hook=repr))
+    notes().fields.update(json.decode(json.encode(fields, enc_hook=repr)))
 
 
 def warn(message: str) -> None:

@@ -109,6 +109,8 @@ _CHECKS: dict[str, tuple[Callable[[Any], object], str]] = {
     "rate": (lambda value: per_second(value) > 0, "calls a second, or text such as '100/min',"),
     "retry": (as_policy, "a RetryPolicy or a number of retries"),
     "on_event": (callable, "a function"),
+    "depth_thresholds": (lambda value: all(most >= 0 for most in value), "three rising numbers"),
+    **dict.fromkeys(("workspace", "report"), (lambda value: isinstance(value, str | os.PathLike), "a path")),
     **dict.fromkeys(("concurrency", "batch", "checkpoint_interval", "max_workers"), _COUNT),
     **dict.fromkeys(("each", "threads", "cache", "preview", "allow_failed", "fail_fast"), _SWITCH),
 }

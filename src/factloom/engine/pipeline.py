@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 from factloom.engine.errors import PipelineDefinitionError, hint
 from factloom.engine.files import StrPath
 from factloom.engine.graph import DependencyGraph
-from factloom.engine.options import Retry, RunOptions, as_policy
+from factloom.engine.options import Retry, RunOptions, as_policy, check_options
 from factloom.engine.retry import RetryPolicy
-from factloom.engine.stage import Resource, Stage, dependencies_of
+from factloom.engine.stage import Resource, Stage, dependencies_of, names_of
 
 if TYPE_CHECKING:
     from factloom.engine.result import ExecutionResult
@@ -34,6 +34,7 @@ class Pipeline:
     ) -> None:
         if not isinstance(name, str):
             raise PipelineDefinitionError('A pipeline\'s name comes first: Pipeline("name", [stages]).')
+        check_options({"retry": retry}, ["retry"], f"The pipeline {name!r}")
         self.name, self.retry, self.inputs = name, as_policy(retry), dict(inputs or {})
         self.stages: dict[str, Stage] = {}
         self.resources: dict[str, Resource] = {}
@@ -45,6 +46,8 @@ class Pipeline:
         if not isinstance(stage, Stage | Resource):
             advice = "Make an instance of it." if isinstance(stage, type) else "Put @stage above it."
             raise PipelineDefinitionError(f"{getattr(stage, '__name__', stage)!r} is not a stage. {advice}")
+        if not hasattr(stage, "name"):
+            raise PipelineDefinitionError(f"The {type(stage).__name__} needs a name.")
         if stage.name in self.stages or stage.name in self.resources:
             raise PipelineDefinitionError(
                 f"The pipeline already has something named {stage.name!r}: a duplicate name."
@@ -57,6 +60,7 @@ class Pipeline:
 
     def remove_stage(self, name: str) -> Self:
         """Take out a stage. Those that named it in `depends_on` now wait for what it waited for."""
+        [name] = names_of(name)
         removed = self._take(name)
         for other, stage in self.stages.items():
             if name in (after := dependencies_of(stage)):
@@ -66,7 +70,7 @@ class Pipeline:
 
     def replace_stage(self, stage: Stage, name: str | None = None) -> Self:
         """Put a stage in the place of the one that has its name, or `name`."""
-        old = self._take(name or stage.name)
+        old = self._take(*names_of(name or stage))
         new = stage.with_options(name=old.name)
         if hasattr(new, "alias") and hasattr(old, "alias"):
             vars(new).update(output=vars(old)["output"], alias=old.alias)
@@ -123,7 +127,6 @@ class Pipeline:
         return self.build_graph()._repr_svg_()
 
     def _take(self, name: str) -> Stage:
-        name = name.name if isinstance(name, Stage) else name
         if name not in self.stages:
             raise PipelineDefinitionError(f"The pipeline has no stage {name!r}. {hint(name, self.stages)}")
         return self.stages.pop(name)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
-from typing import TypeVar
+from datetime import timedelta
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 
@@ -39,12 +40,21 @@ class RetryPolicy(Struct, frozen=True, forbid_unknown_fields=True):
                 raise PipelineDefinitionError(
                     f"A retry policy's {name} is a number from 0 up, not {value!r}."
                 )
+        if not all(isinstance(kind, type | str) for kind in self._kinds):
+            raise PipelineDefinitionError(
+                f"A retry policy's retry_on holds exception classes or their names, not {self.retry_on!r}."
+            )
+
+    @property
+    def _kinds(self) -> Iterable[type | str]:
+        if isinstance(self.retry_on, tuple | list | set):
+            return self.retry_on
+        return () if self.retry_on is None else (self.retry_on,)
 
     @property
     def names(self) -> list[str]:
         """The names of the exception classes in `retry_on`."""
-        kinds = (self.retry_on,) if isinstance(self.retry_on, type | str) else self.retry_on or ()
-        return [kind if isinstance(kind, str) else kind.__name__ for kind in kinds]
+        return [kind if isinstance(kind, str) else kind.__name__ for kind in self._kinds]
 
     def covers(self, error: BaseException) -> bool:
         """Return whether an error is worth another try."""
@@ -77,10 +87,10 @@ def is_passing(error: BaseException) -> bool:
 def least_wait(error: BaseException) -> float | None:
     """Return the pause that a rate limit asks for, or None if the error is not one."""
     if (asked := getattr(error, "retry_after", None)) is not None:
-        return float(asked)
+        return retry_after(str(asked.total_seconds() if isinstance(asked, timedelta) else asked))
     headers = getattr(_response(error), "headers", None)
     if hasattr(headers, "get") and (asked := headers.get("Retry-After")):  # type: ignore[union-attr]
-        return retry_after(asked)
+        return retry_after(str(asked))
     return 0 if _status(error) == 429 else None
 
 
@@ -98,17 +108,37 @@ def retry_after(header: str) -> float:
 def fetch_with_backoff(
     fetch: Callable[[], T], policy: RetryPolicy | None = None, *, sleep: Callable[[float], None] | None = None
 ) -> T:
-    """Call `fetch` until it returns, waiting as the policy says. The last error is raised."""
+    """Call `fetch` until it returns, waiting as the policy says. The last error is raised.
+
+    If `fetch` is async, await what this returns.
+    """
     policy, retries = policy or RetryPolicy(), 0
     while True:
         try:
-            return fetch()
+            value = fetch()
+            return cast(T, _awaited(value, fetch, policy)) if isinstance(value, Coroutine) else value
         except Exception as error:
-            delay = policy.delay(retries, least_wait(error)) if policy.covers(error) else None
-            if delay is None:
-                raise
-        (sleep or time.sleep)(delay)
+            (sleep or time.sleep)(_delay_or_raise(policy, retries, error))
         retries += 1
+
+
+async def _awaited(first: Awaitable[T], fetch: Callable[[], Any], policy: RetryPolicy) -> T:
+    from asyncio import sleep
+
+    retries = 0
+    while True:
+        try:
+            return await (fetch() if retries else first)
+        except Exception as error:
+            await sleep(_delay_or_raise(policy, retries, error))
+        retries += 1
+
+
+def _delay_or_raise(policy: RetryPolicy, retries: int, error: Exception) -> float:
+    delay = policy.delay(retries, least_wait(error)) if policy.covers(error) else None
+    if delay is None:
+        raise error
+    return delay
 
 
 def _class_names(error: BaseException) -> set[str]:

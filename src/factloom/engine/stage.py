@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import update_wrapper
 from typing import Any, Self, Unpack, overload
@@ -44,7 +44,7 @@ class StageResult(Struct):
 class Stage:
     """The one unit of work. Subclass it and write `run`, or make one from a function with `@stage`."""
 
-    name: str = ""
+    name: str
     depends_on: Sequence[Any] = ()
     priority: float = 0
     each: bool = False
@@ -60,11 +60,12 @@ class Stage:
     checkpoint_interval: int | None = None
     preview: bool = False
     allow_failed: bool = False
-    step: Any = None
+    made_from: Any = None
     """The step that it was made from, if any."""
 
     def __init_subclass__(cls) -> None:
-        if "name" not in vars(cls) and cls.name in ("", cls.__mro__[1].__name__):
+        is_named = "name" in vars(cls) or "name" in inspect.get_annotations(cls)
+        if not is_named and getattr(cls, "name", "") in ("", cls.__mro__[1].__name__):
             cls.name = cls.__name__
 
     def inputs(self) -> Sequence[str]:
@@ -108,13 +109,18 @@ class Wrapped:
     def __init__(self, function: Callable[..., Any]) -> None:
         if not callable(function) or inspect.isclass(function):
             raise PipelineDefinitionError(f"{function!r} is not a function. Give options by keyword.")
-        self.__name__ = self.__qualname__ = getattr(function, "func", function).__name__
+        named = getattr(function, "func", function)
+        self.__name__ = self.__qualname__ = getattr(named, "__name__", type(named).__name__)
         update_wrapper(self, function, updated=())
         self.name = self.output = self.__name__
         self.config: dict[str, Any] = {}
         """Values for keyword parameters."""
         self.renamed: dict[str, str] = {}
         """For a parameter that takes an input of another name, that name."""
+        parameters = inspect.signature(function).parameters.values()
+        self._in_order = [(one.name, one.default) for one in parameters if one.kind is one.POSITIONAL_ONLY]
+        self.above = {one.name: found for one in parameters if (found := _declared_above(named, one.name))}
+        """The resources written above it in one function, whose next call makes others of the same names."""
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.__wrapped__(*arguments, **(self.config | keywords))
@@ -130,7 +136,7 @@ class Wrapped:
             self.renamed.get(name, name)
             for name, parameter in inspect.signature(self.__wrapped__).parameters.items()
             if name not in self.config
-            and parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+            and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
             and (parameter.default is parameter.empty or name in self.renamed) == required
             and (required or name not in SPECIAL_INPUTS or parameter.default is None)
         ]
@@ -140,7 +146,11 @@ class Wrapped:
         if self.renamed:
             parameters = {name: parameter for parameter, name in self.renamed.items()}
             values = {parameters.get(name, name): value for name, value in values.items()}
-        return self.__wrapped__(**values, **self.config)
+        if not self._in_order:
+            return self.__wrapped__(**values, **self.config)
+        named = {**values, **self.config}
+        ordered = [named.pop(name, default) for name, default in self._in_order]
+        return self.__wrapped__(*ordered, **named)
 
 
 class FunctionStage(Wrapped, Stage):
@@ -196,6 +206,15 @@ def resource(function: Callable[..., Any] | None = None, /, *, version: str | in
     return made
 
 
+def _declared_above(function: Callable[..., Any], name: str) -> Resource | None:
+    found = declared.get((getattr(function, "__module__", ""), name))
+    scope = getattr(function, "__qualname__", "").rpartition(".")[0]
+    if found is None or not scope or found.__qualname__ != f"{scope}.{name}":
+        return None
+    first, second = (inspect.unwrap(one).__code__.co_firstlineno for one in (found, function))
+    return found if first < second else None
+
+
 def body_of(unit: Stage | Resource) -> Callable[..., Any]:
     """Return the function that does a stage's work."""
     return unit.__wrapped__ if isinstance(unit, Wrapped) else type(unit).run
@@ -203,10 +222,11 @@ def body_of(unit: Stage | Resource) -> Callable[..., Any]:
 
 def dependencies_of(stage: Stage) -> list[str]:
     """Return the names in a stage's `depends_on`, which may be a method, and may hold stages."""
-    given = (
-        stage.depends_on()
-        if callable(stage.depends_on) and not isinstance(stage.depends_on, Stage)
-        else stage.depends_on
-    )
-    listed = [given] if isinstance(given, str | Stage) else given or ()
-    return [other.name if isinstance(other, Stage) else other for other in listed]
+    given: Any = stage.depends_on
+    return names_of(given() if inspect.ismethod(given) else given or ())
+
+
+def names_of(stages: Any) -> list[str]:
+    """Return the names of one stage or several, each given as itself or by its name."""
+    listed = stages if isinstance(stages, Iterable) and not isinstance(stages, str) else [stages]
+    return [one.name if isinstance(one, Stage) else str(getattr(one, "__name__", one)) for one in listed]

@@ -8,6 +8,10 @@ from __future__ import annotations
 import io
 import os
 import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
@@ -15,6 +19,7 @@ import msgspec
 from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
 from factloom.engine.errors import CheckpointError
+from factloom.engine.notes import running
 from factloom.engine.reuse.code import UnhashableError, code_digest, digest
 
 SCALAR, STRUCT, PICKLE, FILE, UNIQUE = "m", "s", "p", "f", "u"
@@ -26,6 +31,8 @@ Ref = tuple[str, Any]
 
 classes: dict[str, type] = {}
 """The classes that the stages reach. Values name them, so a script's class is the same in all runs."""
+
+_adopting: ContextVar[bool] = ContextVar("adopting", default=False)
 
 
 class Shelf(Protocol):
@@ -47,6 +54,16 @@ class Live(NamedTuple):
 
 def class_name(kind: type) -> str:
     return f"{kind.__module__}:{kind.__qualname__}"
+
+
+@contextmanager
+def adopting_classes() -> Iterator[None]:
+    """Add the script's classes in what is encoded to `classes`. That must be before any job is sent off."""
+    token = _adopting.set(True)
+    try:
+        yield
+    finally:
+        _adopting.reset(token)
 
 
 def encode(value: Any, structs: tuple[type, ...] = ()) -> Ref:
@@ -118,6 +135,11 @@ def _known_class(name: str) -> type:
     return classes[name]
 
 
+def _is_scripts(kind: type) -> bool:
+    """Return whether a class is the one that the script or the notebook now has under its name."""
+    return kind.__module__ == "__main__" and vars(sys.modules["__main__"]).get(kind.__qualname__) is kind
+
+
 def _pickled(value: object) -> bytes:
     buffer = io.BytesIO()
     _pickler()(buffer, 5).dump(value)
@@ -130,8 +152,13 @@ def _pickler() -> type[pickle.Pickler]:
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, obj: object) -> Any:
-            if isinstance(obj, type) and classes.get(name := class_name(obj)) is obj:
-                return _known_class, (name,)
+            if isinstance(obj, type):
+                if classes.get(name := class_name(obj)) is not obj and _adopting.get() and _is_scripts(obj):
+                    classes[name] = obj
+                if classes.get(name) is obj:
+                    return _known_class, (name,)
+            elif hasattr(type(obj), "__file_item__") and (notes := running()):
+                notes.held = obj.location  # type: ignore[attr-defined]
             return super().reducer_override(obj)
 
     return Pickler

@@ -97,15 +97,17 @@ def read_events(workspace: StrPath, offset: int = 0) -> tuple[list[dict[str, Any
 
 def steer(workspace: StrPath, command: Command) -> None:
     """Ask the live run to pause, resume or stop, and wait a while for it to do so."""
+    before = {"pause": ("pending", "running"), "resume": ("paused",), "stop": LIVE}[command]
     record = read_status(workspace)
     if record is None or not record.live:
         raise WorkspaceError(f"No run is live in {workspace}.")
     write_atomically(Path(workspace) / _CONTROL, command.encode())
-    before = {"pause": ("pending", "running"), "resume": ("paused",), "stop": LIVE}[command]
     deadline = monotonic() + STEER_SECONDS
     while record and record.status in before and monotonic() < deadline:
         sleep(0.02)
         record = read_status(workspace)
+    if record and record.status in before:
+        raise WorkspaceError(f"The run is busy, and will {command} as soon as it can. See `factloom status`.")
 
 
 def take_command(workspace: Path) -> str | None:
@@ -124,8 +126,12 @@ def write_atomically(path: Path, data: bytes) -> None:
     """Write a file so that a reader sees the old one or the new, and never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(data)
-    partial.replace(path)
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError:
+        partial.unlink(missing_ok=True)
+        raise
 
 
 def _create(workspace: Path) -> None:

@@ -26,8 +26,7 @@ def digest_of(output: Output) -> str:
     if output.contents is None:
         return output.ref[0] if output.ref else ""
     contents = output.contents
-    troubles = [repr(sorted(part.items())) for part in (contents.failed, contents.skipped, contents.stale)]
-    return combine(*sorted([key + ref[0] for key, ref in contents.refs.items()]), *troubles)
+    return combine(*sorted([key + ref[0] for key, ref in contents.refs.items()]), *contents.troubles())
 
 
 def bundle_digest(bundle: Bundle) -> str:

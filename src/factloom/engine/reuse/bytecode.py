@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import dis
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
@@ -13,6 +15,8 @@ from xxhash import xxh3_128_hexdigest
 # These only mark lines or widen an argument, so they come and go with formatting.
 _PADDING = frozenset({"NOP", "EXTENDED_ARG", "RESUME", "NOT_TAKEN"})
 _LOOKUPS = frozenset({"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"})
+_ATTRIBUTES = frozenset({"LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"})
+_LOADS = _LOOKUPS | {"LOAD_ATTR", "LOAD_DEREF", "LOAD_FAST", "LOAD_FAST_BORROW"}
 
 
 class Reading(NamedTuple):
@@ -22,6 +26,8 @@ class Reading(NamedTuple):
     globals: tuple[str, ...]
     names: tuple[str, ...]
     imports: tuple[str, ...]
+    passed: frozenset[str]
+    """The names whose values it uses whole, and not only for an attribute."""
 
 
 @lru_cache(4096)
@@ -40,7 +46,14 @@ def read(code: CodeType) -> Reading:
         tuple(sorted({*looked_up, *(name for one in inner for name in one.globals)})),
         tuple(sorted({*code.co_names, *(name for one in inner for name in one.names)})),
         tuple(sorted({*imports, *(name for one in inner for name in one.imports)})),
+        frozenset(_passed(steps)).union(*(one.passed for one in inner)),
     )
+
+
+def _passed(steps: list[dis.Instruction]) -> Iterator[str]:
+    for step, following in pairwise(steps):
+        if step.opname in _LOADS and following.opname not in _ATTRIBUTES:
+            yield step.argval
 
 
 def _described(step: dis.Instruction, offsets: list[int], code: CodeType) -> list[object]:

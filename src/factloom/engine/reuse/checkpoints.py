@@ -1,14 +1,13 @@
 """checkpoints.db: saved results, by the fingerprint of a stage (its *scope*) and of an item's inputs.
 
-Rows are only appended until `prune`. Every value carries a checksum, and all of them are checked whenever
-the file is not as the last run left it.
+Rows are only appended until `prune`.
 """
 
 from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import RLock
 from typing import Any, TypeVar
@@ -16,32 +15,16 @@ from typing import Any, TypeVar
 import msgspec
 
 from factloom.engine.errors import CheckpointError
-from factloom.engine.reuse.hashes import FileHashes, Stamp, stamp_of
+from factloom.engine.reuse.database import open_to_look, open_to_write, seal, unseal
+from factloom.engine.reuse.hashes import FileHashes, Stamp
 from factloom.engine.values import Ref, Saved, is_intact, opened, sealed
 
 T = TypeVar("T")
 
-NAME, FORMAT = "checkpoints.db", 1
+NAME = "checkpoints.db"
 LARGEST_INLINE = 400
 MOST_HASH_CHUNKS = 50
 OF_STAGE = "scope IN (SELECT id FROM scopes WHERE pipeline = ? AND stage = ?)"
-_SCHEMA = f"""
-CREATE TABLE scopes (id INTEGER PRIMARY KEY, pipeline, stage, fingerprint UNIQUE);
-CREATE TABLE results (scope, id, item, input, output, files, value, PRIMARY KEY (scope, id)) WITHOUT ROWID;
-CREATE TABLE blobs (id INTEGER PRIMARY KEY, scope, result, digest, value);
-CREATE TABLE strikes (scope, input, item, count, error, PRIMARY KEY (scope, input));
-CREATE TABLE latest (pipeline, stage, part, value, PRIMARY KEY (pipeline, stage, part));
-CREATE TABLE unfinished (pipeline PRIMARY KEY, token);
-CREATE TABLE hashes (id INTEGER PRIMARY KEY, value);
-PRAGMA user_version = {FORMAT};
-"""
-_CORRUPT_ROWS = (
-    "DELETE FROM results WHERE (scope, id) IN (SELECT scope, result FROM blobs WHERE NOT intact(value))",
-    "DELETE FROM results WHERE typeof(output) != 'text' OR NOT iif(files IS NULL, 1, intact(files))"
-    " OR NOT iif(typeof(value) = 'integer', value IN (SELECT id FROM blobs), intact(value))",
-    "DELETE FROM latest WHERE NOT intact(value)",
-    "DELETE FROM hashes WHERE NOT intact(value)",
-)
 
 
 class Reader:
@@ -84,8 +67,7 @@ class Reader:
             ) from error
 
     def _unseal(self) -> None:
-        with suppress(OSError):
-            self.path.with_suffix(".seal").unlink()
+        unseal(self.path)
         self._sound = False
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -93,7 +75,7 @@ class Reader:
 
 
 class Checkpoints(Reader):
-    """The writer's view. In a dry run it commits nothing, and an absent or unsound file reads as empty."""
+    """The writer's view. In a dry run it commits nothing."""
 
     def __init__(self, workspace: Path, warn: Callable[[str], None], dry_run: bool = False) -> None:
         super().__init__(workspace / NAME)
@@ -102,38 +84,7 @@ class Checkpoints(Reader):
         self._last_ids: dict[int, int] = {}
         self._pending: list[tuple[object, ...]] = []
         with self._guarded():
-            self._db = self._open_to_look() if dry_run else self._open_to_write(warn)
-
-    def _open_to_look(self) -> sqlite3.Connection:
-        with suppress(sqlite3.DatabaseError):
-            db = _connect(f"{self.path.as_uri()}?mode=rw")
-            if db.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
-                return db
-        db = _connect(":memory:")
-        db.executescript(_SCHEMA)
-        return db
-
-    def _open_to_write(self, warn: Callable[[str], None]) -> sqlite3.Connection:
-        untouched = self.path.exists() and self._seal() == _read_text(self.path.with_suffix(".seal"))
-        db = _connect(self.path.as_uri())
-        try:
-            _prepare(db)
-            if not untouched and (count := _drop_corrupt_rows(db)):
-                warn(f"{count} corrupt rows of {NAME} were set aside, and their results are computed again.")
-        except sqlite3.DatabaseError as error:
-            db.close()
-            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in _DAMAGE:
-                raise
-            self.path.replace(f"{self.path}.corrupt")
-            for suffix in ("-wal", "-shm"):
-                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
-            warn(f"{NAME} is corrupt ({error}). It was set aside, and its results are computed again.")
-            _prepare(db := _connect(self.path.as_uri()))
-        return db
-
-    def _seal(self) -> str:
-        log = Path(f"{self.path}-wal")
-        return repr((stamp_of(self.path.stat()), log.stat().st_size if log.exists() else 0))
+            self._db = open_to_look(self.path) if dry_run else open_to_write(self.path, warn)
 
     def write(self, statement: str, *parameters: object) -> int:
         """Run one statement that changes the file, unless this is a dry run. Return the new row's id."""
@@ -231,11 +182,7 @@ class Checkpoints(Reader):
         if db is not None:
             db.close()
         if self._sound and not self._dry_run:
-            with suppress(OSError):
-                self.path.with_suffix(".seal").write_text(self._seal())
-
-
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+            seal(self.path)
 
 
 def pack(value: object) -> bytes:
@@ -246,43 +193,8 @@ def unpack(data: bytes, kind: type[T]) -> T:
     return msgspec.msgpack.decode(opened(data), type=kind)
 
 
-def _connect(uri: str) -> sqlite3.Connection:
-    return sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False)
-
-
-def _prepare(db: sqlite3.Connection) -> None:
-    db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA trusted_schema = OFF")
-    found = db.execute("PRAGMA user_version").fetchone()[0]
-    if found == 0:
-        db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
-    elif found != FORMAT:
-        raise sqlite3.DatabaseError(f"its format is {found}, and not {FORMAT}")
-
-
-def _drop_corrupt_rows(db: sqlite3.Connection) -> int:
-    if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-        raise sqlite3.DatabaseError(" ".join(verdict.split()))
-    db.create_function("intact", 1, is_intact)
-    with db:
-        count = sum(db.execute(statement).rowcount for statement in _CORRUPT_ROWS)
-        drop_loose_blobs(db.execute)
-    return count
-
-
-def drop_loose_blobs(execute: Callable[[str], object]) -> None:
-    """Delete the large values whose results are gone."""
-    execute(
-        "DELETE FROM blobs WHERE NOT EXISTS"
-        " (SELECT 1 FROM results WHERE results.scope = blobs.scope AND results.id = blobs.result)"
-    )
-
-
 def _merged(chunks: Iterable[dict[str, T]]) -> dict[str, T]:
     merged: dict[str, T] = {}
     for chunk in chunks:
         merged.update(chunk)
     return merged
-
-
-def _read_text(path: Path) -> str:
-    return path.read_text(errors="replace") if path.exists() else ""

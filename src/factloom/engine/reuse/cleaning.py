@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from factloom.engine.files import StrPath
 from factloom.engine.items import nearest
-from factloom.engine.reuse.checkpoints import NAME, OF_STAGE, Checkpoints, drop_loose_blobs
+from factloom.engine.reuse.checkpoints import NAME, OF_STAGE, Checkpoints
+from factloom.engine.reuse.database import drop_loose_blobs
 from factloom.engine.workspace import LOG, REPORT, STATS, lock_workspace
 
 _STAGES = "SELECT DISTINCT pipeline, stage FROM scopes"

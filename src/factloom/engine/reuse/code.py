@@ -20,13 +20,17 @@ from typing import Any
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from factloom.engine.reuse import bytecode
+from factloom.engine.reuse.bytecode import Reading
 from factloom.engine.reuse.libraries import library_of
 
 MEMOISED = type(lru_cache(len))
 LOCKS = (LockType, RLock, _local)
 _CODE = (FunctionType, type, ModuleType, MEMOISED)
+_NOTHING = Reading("", (), (), (), frozenset())
 _PLAIN = frozenset({str, int, float, bool, bytes, type(None), list, tuple, dict})
-_DUNDER_DATA = frozenset({"__doc__", "__slots__", "__struct_fields__", "__struct_defaults__"})
+_DUNDER_DATA = frozenset(
+    {"__doc__", "__slots__", "__struct_fields__", "__struct_defaults__", "__pydantic_fields__"}
+)
 
 
 class UnhashableError(Exception):
@@ -115,51 +119,58 @@ class Fingerprint:
 
     def _function(self, function: FunctionType) -> object:
         reading, scope = bytecode.read(function.__code__), function.__globals__
-        cells = [self._narrowed(_contents(cell), reading.names) for cell in function.__closure__ or ()]
+        closure = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        cells = [self._narrowed(name, _contents(cell), reading) for name, cell in closure]
         module = scope.get("__name__", "")
         if self._is_library(module):  # a decorator's wrapper: the user's function is in its closure
             wrapped = [cell for cell in cells if isinstance(cell, (*_CODE, str, int, float, tuple))]
             return wrapped, getattr(function, "__wrapped__", None), dict(getattr(function, "registry", {}))
         found = [
-            self._global(module, name, scope[name], reading.names)
-            for name in reading.globals
-            if name in scope
+            self._global(module, name, scope[name], reading) for name in reading.globals if name in scope
         ]
-        imported = [self._import(name, scope.get("__package__"), reading.names) for name in reading.imports]
-        return reading.digest, function.__defaults__, function.__kwdefaults__, cells, found, imported
+        imported = [self._import(name, scope.get("__package__"), reading) for name in reading.imports]
+        defaults = function.__defaults__, function.__kwdefaults__
+        attributes = [one for one in sorted(vars(function).items()) if not one[0].startswith("__")]
+        return reading.digest, *defaults, cells, found, imported, *attributes
 
-    def _global(self, module: str, name: str, value: object, names: tuple[str, ...]) -> object:
+    def _global(self, module: str, name: str, value: object, reading: Reading) -> object:
         if name.startswith("__"):  # such as __file__, which moves with the project
             return name
         if isinstance(value, ModuleType):
-            return self._narrowed(value, tuple(other for other in names if other != name))
+            others = tuple(other for other in reading.names if other != name)
+            return self._narrowed(name, value, reading._replace(names=others))
         self.bindings[module, name] = value
         if isinstance(value, _CODE):
             return value
+        if callable(value) and isinstance(home := getattr(value, "__module__", None), str):
+            self._is_library(home)  # a compiled function is pickled by name, and brings no version with it
         label = _qualified(module, name)
         if label not in self.parts:
             self._add(label, value)
         return label
 
-    def _narrowed(self, value: object, names: tuple[str, ...]) -> object:
-        """Of a module of the user's, keep only the members that the code names."""
-        if not isinstance(value, ModuleType) or self._is_library(value.__name__) or "getattr" in names:
+    def _narrowed(self, name: str, value: object, reading: Reading) -> object:
+        """Of a module of the user's, keep only the members that the code names, unless it hands it on."""
+        if not isinstance(value, ModuleType) or self._is_library(value.__name__):
             return value
-        return self._members(value, [name for name in names if name in vars(value)], names)
+        if name in reading.passed or "getattr" in reading.names:
+            return value
+        return self._members(value, [one for one in reading.names if one in vars(value)], reading)
 
-    def _members(self, module: ModuleType, chosen: list[str], names: tuple[str, ...] = ()) -> object:
-        return [(name, self._global(module.__name__, name, vars(module)[name], names)) for name in chosen]
+    def _members(self, module: ModuleType, chosen: list[str], reading: Reading = _NOTHING) -> object:
+        return [(name, self._global(module.__name__, name, vars(module)[name], reading)) for name in chosen]
 
-    def _import(self, name: str, package: str | None, names: tuple[str, ...]) -> object:
+    def _import(self, name: str, package: str | None, reading: Reading) -> object:
         """Follow an import inside a function. A library is not loaded for it."""
+        names = reading.names
         try:
             name = resolve_name(name, package)
             if self._is_library(name):
                 return [self._is_library(f"{name}.{member}") for member in names if "." not in name]
             module = import_module(name)
             module = __import__(name, fromlist=names) if hasattr(module, "__path__") else module
-            return self._narrowed(module, names)
-        except ImportError:
+            return self._narrowed(name.rpartition(".")[2], module, reading)
+        except Exception:  # the stage meets the same error when it runs, and fails there
             return name
 
 
@@ -195,6 +206,8 @@ def _class_members(kind: type) -> list[tuple[str, object]]:
             members.append((name, (member.fget, member.fset)))
         elif isinstance(member, cached_property):
             members.append((name, member.func))
+        elif name == "_member_map_":  # an enum's members may be pickled by name alone
+            members.append((name, {key: one.value for key, one in member.items()}))
         elif name == "__annotations__":
             members.append((name, repr(member)))
         elif isinstance(member, FunctionType) or name in _DUNDER_DATA or _is_data(name, member):

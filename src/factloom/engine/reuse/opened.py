@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from factloom.engine.notes import Notes, current, only_call
+from factloom.engine.notes import Notes, running
+from factloom.engine.reuse.hashes import Stamp, stamp_of
 
 _EVENTS = frozenset({"open", "os.listdir", "os.scandir"})
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _OWN_FOLDER = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/")
+_SYSTEM = ("/proc/", "/sys/", "/etc/", "/usr/share/", "/usr/lib/")
 # What the import system and tracebacks read is code, which the fingerprint holds in its own way.
 _CODE_READERS = ("importlib", "_frozen_importlib", "zipimport", "tokenize", "linecache", "tempfile")
 
@@ -23,24 +26,42 @@ def watch_opens() -> None:
     sys.addaudithook(_hook)
 
 
-def dependencies(notes: Notes) -> set[str]:
-    """Return the paths on which a call's result rests: those it read, and did not write itself."""
-    ours = (*_ignored(), os.path.join(notes.workspace, ""))
-    read = {path for path in notes.read - notes.written if not (path + os.sep).startswith(ours)}
-    return {path for path in read if "-packages" + os.sep not in path} | notes.tracked
+def dependencies(notes: Notes, keeps_state: bool) -> dict[str, Stamp | None]:
+    """Return the paths on which a call's result rests: those it read, and did not write itself.
+
+    For a stage that `keeps_state` in the workspace, nothing there counts.
+    """
+    ours = (*_ignored(), os.path.join(notes.workspace, "")) if keeps_state else _ignored()
+    return dict.fromkeys(notes.tracked) | {
+        path: stamp
+        for path, stamp in notes.read.copy().items()
+        if not (path in notes.written or (path + os.sep).startswith(ours) or "-packages" + os.sep in path)
+    }
+
+
+def was_edited(path: str, stamp: Stamp | None) -> bool:
+    """Return whether a file has changed since it was opened, so that its hash is not of what was read."""
+    return stamp is not None and _stamp(path) not in (stamp, None)
+
+
+def _stamp(path: str) -> Stamp | None:
+    with suppress(OSError):
+        if stat.S_ISREG((status := os.stat(path)).st_mode):
+            return stamp_of(status)
+    return None
 
 
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _EVENTS:
         return
-    notes = current.get() or only_call[0]
+    notes = running()
     if notes is None or notes.volatile or isinstance(arguments[0], int):
         return
     path = os.path.abspath(os.fsdecode(arguments[0] or "."))
     if event == "open" and arguments[2] & _WRITING:
         notes.written.add(path)
     elif not sys._getframe(1).f_globals.get("__name__", "").startswith(_CODE_READERS):
-        notes.read.add(path)
+        notes.read.setdefault(path, _stamp(path))
 
 
 @cache

@@ -5,12 +5,14 @@ from __future__ import annotations
 import typing
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
 from msgspec import Struct
 
 from factloom.engine import values
 from factloom.engine.items import Items
+from factloom.engine.reuse.bytecode import read
 from factloom.engine.reuse.code import Fingerprint
 from factloom.engine.stage import OPTION_NAMES, Resource, Stage, Wrapped, body_of
 
@@ -60,7 +62,20 @@ def _code(unit: Stage | Resource) -> object:
 def _settings(unit: Stage | Resource) -> object:
     if isinstance(unit, Wrapped):
         return sorted(unit.config.items()), unit.renamed
-    return {name: value for name, value in sorted(vars(unit).items()) if name not in (*OPTION_NAMES, "step")}
+    ignored = {*OPTION_NAMES, "made_from"} - _named_by(type(unit))
+    return {name: value for name, value in sorted(vars(unit).items()) if name not in ignored}
+
+
+def _named_by(kind: type) -> set[str]:
+    """Return the names in the methods of a subclass, for which an option such as `priority` may be data."""
+    methods = [
+        getattr(member, "fget", member)
+        for base in kind.__mro__
+        if base is not Stage
+        for name, member in vars(base).items()
+        if name != "__init__"
+    ]
+    return {name for one in methods if isinstance(one, FunctionType) for name in read(one.__code__).names}
 
 
 def _promised(stage: Stage) -> Iterator[Any]:

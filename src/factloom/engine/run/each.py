@@ -13,7 +13,7 @@ from factloom.engine.run.context import RunContext
 from factloom.engine.run.saved import STRIKES
 from factloom.engine.run.stages import StageRun
 from factloom.engine.stage import Stage
-from factloom.engine.values import Ref, unique
+from factloom.engine.values import Live, Ref, unique
 from factloom.engine.work.tasks import Fault, Item, Outcome, Output
 
 _COMPOUND = frozenset({bundles.BUNDLE, bundles.PICKLED_BUNDLE, bundles.SKIP})
@@ -115,6 +115,11 @@ class EachRun(StageRun):
     def _by_content(self) -> bool:
         return self.reusable and "key" not in self.wiring.special
 
+    @cached_property
+    def _must_send_unpicklable(self) -> bool:
+        live = any(type(data) is Live for source in self._sources for _, data in source.refs.values())
+        return live and self.place == "processes" and not self.run.dry_run
+
     def _input_of(self, key: str) -> str:
         if len(self._sources) == 1 and self._by_content:
             return self._sources[0].refs[key][0]
@@ -128,6 +133,9 @@ class EachRun(StageRun):
         self._twins[input_] = []
         if fault := self._failures.get(input_) or (self.saved.strikes and self._set_aside(input_)):
             self._give_up(key, input_, fault)
+        elif self._must_send_unpicklable and any(type(data) is Live for _, data in item[1]):
+            message = "It cannot be pickled, so no worker process can be sent it. Set threads=True."
+            self._give_up(key, input_, Fault(message=message))
         else:
             self.backlog.fresh.append(item)
 
@@ -151,7 +159,7 @@ class EachRun(StageRun):
                 self._settle(dict.fromkeys([key, *self._twins.pop(self._input_of(key))], ref)) - 1
             )
 
-    def _succeed(self, items: list[Item], results: list[Ref | Outcome]) -> None:
+    def succeed(self, items: list[Item], results: list[Ref | Outcome]) -> None:
         saved, computed, copies = self.saved, {}, {}
         for (key, _), result in zip(items, results, strict=True):
             input_ = self._input_of(key)
@@ -163,7 +171,7 @@ class EachRun(StageRun):
         self.counts.computed += self._settle(computed)
         self.counts.reused += self._settle(copies)
 
-    def _fail(self, item: Item, fault: Fault, strike: bool = False) -> None:
+    def fail(self, item: Item, fault: Fault, strike: bool = False) -> None:
         key, input_ = item[0], self._input_of(item[0])
         if strike:
             self.saved.strike(key, self._under_limits(input_), fault.message)
@@ -180,7 +188,7 @@ class EachRun(StageRun):
                 self.contents.failed[key] = failure
             self.report_failure(key, fault, stale)
 
-    def _cannot_set_up(self, fault: Fault) -> None:
+    def cannot_set_up(self, fault: Fault) -> None:
         """If a resource's service is down, each item falls back as if it had met the fault itself."""
         if not (fault.passing and self.saved.latest_outputs):
             self.fail_whole(fault)

@@ -75,7 +75,9 @@ class Scheduler:
 
     def end_unfinished(self) -> None:
         for stage in self.stages.values():
-            if stage.status == "running":
+            if stage.status == "running" and self.halted == "failed" and stage.counts.failed:
+                stage.abort("failed", "The run stopped at its first error.")
+            elif stage.status == "running":
                 stage.abort("interrupted", "The run ended while it was at work.")
             elif not stage.finished:
                 stage.abort("skipped", "The run ended before it began.")
@@ -101,7 +103,8 @@ class Scheduler:
             return
         stage = self.stages[message[0].job.stage.name]
         self._whole_in_flight -= not stage.stage.each
-        stage.take_reply(*message)
+        with stage.guarded():
+            stage.replies.take(*message)
         self._touched.add(stage.name)
 
     def _move_on(self) -> None:
@@ -119,11 +122,12 @@ class Scheduler:
 
     def _step(self, stage: StageRun) -> bool:
         """Move one stage on, and return whether those after it may have something new."""
-        if not stage.finished:
-            stage.try_to_open()
-        if stage.opened and not stage.finished:
-            self._active[stage.name] = stage
-            stage.advance()
+        with stage.guarded():
+            if not stage.finished:
+                stage.try_to_open()
+            if stage.opened and not stage.finished:
+                self._active[stage.name] = stage
+                stage.advance()
         if stage.finished:
             self._announce(stage)
         if self._run.options.get("fail_fast") and (stage.counts.failed or stage.status == "failed"):

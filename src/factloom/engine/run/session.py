@@ -25,8 +25,10 @@ from factloom.engine.reuse.code import code_digest
 from factloom.engine.run.context import RunContext, is_empty
 from factloom.engine.run.scheduler import Inbox, Scheduler
 from factloom.engine.run.verdict import result_of, verdict
+from factloom.engine.stage import names_of
+from factloom.engine.values import adopting_classes
 from factloom.engine.views.journal import Journal
-from factloom.engine.work.outputs import shared_output_of
+from factloom.engine.work.outputs import settled, shared_output_of
 from factloom.engine.work.pool import Pool, cores
 from factloom.engine.work.tasks import Executor, Reply, Task
 from factloom.engine.work.threads import Threads
@@ -51,15 +53,16 @@ class Session:
         self._workspace = Path(options.get("workspace") or DEFAULT_WORKSPACE).expanduser().resolve()
         self.workers = options.get("max_workers") or cores()
         self.inbox: Inbox = SimpleQueue()
+        self._is_looking = False
+        report = Path(path).expanduser().resolve() if (path := options.get("report")) else None
         self._held = ExitStack() if dry_run else acquire(self._workspace, f"the pipeline {name!r}")
-        report = Path(path).resolve() if (path := options.get("report")) else None
         self.journal = Journal(None if dry_run else self._workspace, report, options.get("on_event"))
 
     def perform(self) -> ExecutionResult:
         with self._held as held:
             held.enter_context(self._signals_as_commands())
             run = self._begin(held)
-            self.scheduler = scheduler = self._schedule(run)
+            scheduler = self._schedule(run)
             scheduler.end_unfinished()
             self.journal.emit(verdict(run, scheduler.stages, self.journal.record, scheduler.halted))
             if self._dry_run:
@@ -100,7 +103,7 @@ class Session:
     def _schedule(self, run: RunContext) -> Scheduler:
         executors: dict[str, Executor] = {
             "processes": Pool(self._post, self.workers),
-            "threads": Threads(self._post, run.store.hashes, self._warn),
+            "threads": Threads(self._post, self._workspace, run.store.hashes, run.emit),
         }
         scheduler = Scheduler(run, self.inbox, executors, self._on_tick)
         try:
@@ -121,21 +124,25 @@ class Session:
         except CheckpointError as error:
             self.journal.emit(events.ItemFailed("checkpoints", None, str(error)))
             scheduler.halted = "failed"
+        except KeyboardInterrupt:  # while the inputs were being read, or from `on_event`
+            scheduler.halted = "interrupted"
         return scheduler
 
     def _take_inputs(self, run: RunContext) -> bool:
         """Look at the run's inputs, report those that are in trouble, and return whether any failed."""
         notes = Notes(self._workspace, run.store.hashes, self._dry_run)
-        token = current.set(notes)
+        token, self._is_looking = current.set(notes), True
         try:
             used = {name for wiring in self._graph.wiring.values() for name in wiring.given}
             fresh = {
-                n: Items.of(v.look) if isinstance(v, Items) else v
+                n: Items.of(v.look) if isinstance(v, Items) else settled(v)
                 for n, v in self._inputs.items()
                 if n in used
             }
-            run.inputs = {name: shared_output_of(name, value) for name, value in fresh.items()}
+            with adopting_classes():
+                run.inputs = {name: shared_output_of(name, value) for name, value in fresh.items()}
         finally:
+            self._is_looking = False
             current.reset(token)
         for warning in notes.warnings:
             self._warn(warning)
@@ -171,12 +178,17 @@ class Session:
         """Have Ctrl-C reach the loop between its turns, so that it never cuts one short."""
         is_main = threading.current_thread() is threading.main_thread()
         signals = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-        before = {number: signal.signal(number, lambda *_: self.inbox.put("interrupt")) for number in signals}
+        before = {number: signal.signal(number, self._on_signal) for number in signals}
         try:
             yield
         finally:
             for number, handler in before.items():
                 signal.signal(number, signal.SIG_DFL if handler is None else handler)
+
+    def _on_signal(self, *_: object) -> None:
+        self.inbox.put("interrupt")
+        if self._is_looking:  # hashing many files can take long, and has nothing to lose
+            raise KeyboardInterrupt
 
 
 def _check(graph: DependencyGraph, inputs: Mapping[str, Any], options: RunOptions) -> None:
@@ -195,7 +207,7 @@ def _check(graph: DependencyGraph, inputs: Mapping[str, Any], options: RunOption
 
 def _forced(graph: DependencyGraph, options: RunOptions) -> frozenset[str]:
     force = options.get("force") or ()
-    names = frozenset(graph.stages if force is True else [force] if isinstance(force, str) else force)
+    names = frozenset(graph.stages if force is True else names_of(force))
     for name in names - graph.stages.keys():
         raise PipelineDefinitionError(f"There is no stage {name!r} to force. {hint(name, graph.stages)}")
     return names

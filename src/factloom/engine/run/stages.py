@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Literal
 
 from factloom.engine import events
 from factloom.engine.depth import THRESHOLDS, choose_depth
+from factloom.engine.errors import CheckpointError
 from factloom.engine.events import StageStatus
 from factloom.engine.items import Contents
 from factloom.engine.options import as_policy, size_in_bytes
@@ -18,13 +20,15 @@ from factloom.engine.reuse.code import combine
 from factloom.engine.reuse.stages import read_stage
 from factloom.engine.run.backlog import Again, Backlog
 from factloom.engine.run.context import RunContext
+from factloom.engine.run.replies import Replies
 from factloom.engine.run.saved import SavedResults
 from factloom.engine.stage import Stage, body_of
 from factloom.engine.values import Ref
-from factloom.engine.work.tasks import Fault, Item, Job, Loss, Outcome, Output, Reply, Task
+from factloom.engine.work.outputs import fault_of
+from factloom.engine.work.tasks import Fault, Item, Job, Outcome, Output, Task
 
 Place = Literal["threads", "processes"]
-ITEM_SECONDS, THREADS, BATCH_SECONDS, SET_UP_TRIES = 600, 16, 0.05, 3
+ITEM_SECONDS, THREADS, BATCH_SECONDS = 600, 16, 0.05
 
 
 class StageRun(ABC):
@@ -56,8 +60,7 @@ class StageRun(ABC):
         self._seconds = BATCH_SECONDS * 2 / max(workers, 2)
         most = stage.concurrency or (THREADS if self.place == "threads" else 1 << 20)
         self.backlog = Backlog(stage, most, self._seconds, batched=self.place == "processes")
-        self._retries: dict[str, int] = {}
-        self._set_up_failures = 0
+        self.replies = Replies(self)
         self._shown: tuple[int, ...] = ()
 
     @abstractmethod
@@ -65,11 +68,11 @@ class StageRun(ABC):
         """Look for saved results, and queue what has none."""
 
     @abstractmethod
-    def _succeed(self, items: list[Item], results: list[Ref | Outcome]) -> None:
+    def succeed(self, items: list[Item], results: list[Ref | Outcome]) -> None:
         """Take in the results of some items."""
 
     @abstractmethod
-    def _fail(self, item: Item, fault: Fault, strike: bool = False) -> None:
+    def fail(self, item: Item, fault: Fault, strike: bool = False) -> None:
         """Give up on an item. `strike` says that it crashed or hung."""
 
     @abstractmethod
@@ -151,8 +154,8 @@ class StageRun(ABC):
 
     @cached_property
     def job(self) -> Job:
-        stage, is_isolated = self.stage, self.place == "processes"
-        default = self.run.options.get("timeout") or (ITEM_SECONDS if is_isolated else None)
+        stage, can_end = self.stage, self.place == "processes" or _is_async(self.stage)
+        default = self.run.options.get("timeout") or (ITEM_SECONDS if can_end else None)
         return Job(
             stage=stage,
             mapped=self.mapped,
@@ -175,38 +178,7 @@ class StageRun(ABC):
         items = self.backlog.take(workers)
         return Task(self.job, items, again.suspect, again.alone) if again else Task(self.job, items)
 
-    def take_reply(self, task: Task, reply: Reply) -> None:
-        """Take in what came of a task, and put back what was not tried."""
-        self.backlog.in_flight -= 1
-        self.work_seconds += reply.seconds
-        if reply.loss and reply.loss.index >= 0:
-            self._take_loss(task, reply.loss)
-            return
-        self._take_outcomes(task, reply)
-        if reply.fault or reply.loss:
-            self._take_set_up_failure(reply)
-        for item in reversed(task.items[len(reply.outcomes) :]) if not self.finished else ():
-            if task.suspect:
-                self.backlog.put_back(Again(item, suspect=True, alone=task.alone))
-            else:
-                self.backlog.fresh.appendleft(item)
-
-    def _take_outcomes(self, task: Task, reply: Reply) -> None:
-        items, results = [], []
-        for item, result in zip(task.items, reply.outcomes, strict=False):
-            if type(result) is Outcome:
-                self._take_notes(item[0], result)
-                if result.fault:
-                    self._take_fault(item, result.fault)
-                    continue
-            items.append(item)
-            results.append(result)
-        if items:
-            self._set_up_failures = 0
-            self.backlog.succeeded(len(items), reply.seconds)
-            self._succeed(items, results)
-
-    def _take_notes(self, key: str, outcome: Outcome) -> None:
+    def take_notes(self, key: str, outcome: Outcome) -> None:
         if outcome.metrics or outcome.fields:
             self.run.emit(events.Noted(self.name, outcome.metrics, outcome.fields))
         for warning in outcome.warnings:
@@ -215,62 +187,20 @@ class StageRun(ABC):
     def repeat_remarks(self, key: str, input_: str) -> None:
         """Say again what was said when a reused result was made, so that no run looks cleaner than it is."""
         if remarks := self.saved.remarks.get(input_):
-            self._take_notes(key, Outcome(fields=remarks.fields, warnings=remarks.warnings))
+            self.take_notes(key, Outcome(fields=remarks.fields, warnings=remarks.warnings))
 
-    def _take_fault(self, item: Item, fault: Fault) -> None:
-        retries = self._retries.get(item[0], 0)
-        if self.finished or self._halts(fault):
-            return
-        delay = self.policy.delay(retries, fault.wait) if fault.retry else None
-        if delay is None:
-            self._fail(item, fault)
-            return
-        self._retries[item[0]] = retries + 1
-        self.run.emit(events.ItemRetried(self.name, item[0] or None, fault.message, round(delay, 3)))
-        if fault.wait is not None:
-            self.backlog.slow_down(delay)
-        self.backlog.put_back(Again(item, retries + 1), delay)
-
-    def _halts(self, fault: Fault) -> bool:
-        if fault.stop:
-            self.run.stop_reason = self.run.stop_reason or fault.message
-        elif fault.fatal:
-            self.fail_whole(fault)
-        return fault.stop or fault.fatal
-
-    def _take_loss(self, task: Task, loss: Loss) -> None:
-        """Blame a crash on an item only when it happens again, with the item by itself in a fresh worker."""
-        suspects = task.items if self.stage.batch else task.items[loss.index : loss.index + 1]
-        proven = len(suspects) == 1 and (loss.certain or (task.suspect and task.alone >= loss.alone))
-        keys = {key for key, _ in suspects}
-        for item in task.items if not self.finished else ():
-            if item[0] not in keys:
-                self.backlog.fresh.appendleft(item)
-            elif not proven:
-                self.backlog.put_back(Again(item, suspect=True, alone=loss.alone))
-            elif loss.certain and "TimeoutError" in self.policy.names:
-                self._take_fault(item, Fault(message=loss.message, retry=True))
-            else:
-                self._fail(item, Fault(message=loss.message), strike=True)
-
-    def _take_set_up_failure(self, reply: Reply) -> None:
-        fault = reply.fault or Fault(
-            message=f"A worker died before any item began. {reply.loss and reply.loss.message}"
-        )
-        if self.finished or self._halts(fault):
-            return
-        failures, self._set_up_failures = self._set_up_failures, self._set_up_failures + 1
-        if reply.loss and not reply.loss.certain:
-            delay: float | None = 0 if failures < SET_UP_TRIES + self.backlog.in_flight else None
-        else:
-            delay = self.policy.delay(failures, fault.wait) if fault.retry else None
-        if delay is None:
-            self._cannot_set_up(fault)
-        else:
-            self.backlog.slow_down(delay)
-
-    def _cannot_set_up(self, fault: Fault) -> None:
+    def cannot_set_up(self, fault: Fault) -> None:
         self.fail_whole(fault)
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Have a result that the engine cannot take in fail this stage, and not the whole run."""
+        try:
+            yield
+        except CheckpointError:
+            raise
+        except Exception as error:
+            self.fail_whole(fault_of(error, self.policy))
 
     def fail_whole(self, fault: Fault) -> None:
         self.start()
@@ -326,10 +256,14 @@ class StageRun(ABC):
 
 def _place_of(stage: Stage) -> Place:
     """A limit needs a process to kill, except that the timeout of an async item can cancel it."""
-    is_async = inspect.iscoroutinefunction(body_of(stage))
+    is_async = _is_async(stage)
     if stage.memory_limit or (stage.timeout and not (is_async and stage.each)):
         return "processes"
     return "threads" if stage.threads or is_async or not stage.each else "processes"
+
+
+def _is_async(stage: Stage) -> bool:
+    return inspect.iscoroutinefunction(body_of(stage))
 
 
 def _fate(stage: StageRun) -> str:

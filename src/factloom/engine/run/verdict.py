@@ -28,7 +28,12 @@ def verdict(
 
 def result_of(run: RunContext, stages: Mapping[str, StageRun], record: RunRecord) -> ExecutionResult:
     done = [stage for stage in stages.values() if stage.status in ("completed", "degraded")]
-    outputs = {name: output for stage in done for name, output in stage.outputs.items()}
+    outputs = {
+        name: output
+        for stage in done
+        for name, output in stage.outputs.items()
+        if run.graph.producers.get(name, (stage.name,))[0] == stage.name
+    }
     aliases = {alias: stage.name for stage in done if (alias := getattr(stage.stage, "alias", None))}
     last = [stage for name, stage in stages.items() if not run.graph.dependants[name]]
     final = [name for stage in last for name in stage.stage.outputs() or stage.outputs]

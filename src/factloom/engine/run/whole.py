@@ -5,7 +5,7 @@ from __future__ import annotations
 from factloom.engine.reuse import bundles
 from factloom.engine.run.context import is_empty
 from factloom.engine.run.stages import StageRun
-from factloom.engine.values import UNIQUE, Ref, encode, unique
+from factloom.engine.values import FILE, UNIQUE, Ref, encode, unique
 from factloom.engine.work.tasks import Fault, Item, Outcome, Output
 
 _NONE = encode(None)[0]
@@ -31,7 +31,17 @@ class WholeRun(StageRun):
             self.counts.reused = 1
             self.start()
             self.repeat_remarks("", self._input)
-            self._conclude(bundles.unpacked(ref, self.run.store), ref[0])
+            self._conclude(self._restored(ref), ref[0])
+
+    def _restored(self, ref: Ref) -> bundles.Bundle:
+        """Files that it handed on are taken as this run found them: they may have been moved or touched."""
+        outputs = bundles.unpacked(ref, self.run.store)
+        for refs in [output.contents.refs for output in outputs.values() if output.contents]:
+            if kept := {key: digest for key, (digest, _) in refs.items() if digest[0] == FILE}:
+                given = [one.contents.refs.values() for one in self.inputs.values() if one.contents]
+                now = {found[0]: found for values in given for found in values}
+                refs.update({key: now[digest] for key, digest in kept.items() if digest in now})
+        return outputs
 
     def advance(self) -> None:
         """A whole stage has all its inputs from the start, and finishes with its one reply."""
@@ -41,21 +51,21 @@ class WholeRun(StageRun):
         self.outputs = {name: Output(unique(None)) for name in self.stage.outputs()}
         self.finish("completed")
 
-    def _succeed(self, items: list[Item], results: list[Ref | Outcome]) -> None:
+    def succeed(self, items: list[Item], results: list[Ref | Outcome]) -> None:
         [outcome] = results
         assert isinstance(outcome, Outcome) and outcome.outputs is not None  # noqa: PT018
         outputs, digest = outcome.outputs, None
         if not (outcome.volatile or self.run.dry_run) and bundles.bundle_digest(outputs)[0] != UNIQUE:
             ref = self.saved.save("", self._input, outcome, self.reusable)
-            outputs, digest = bundles.unpacked(ref, self.run.store), ref[0]
+            outputs, digest = self._restored(ref), ref[0]
         self.counts.computed = 1
         self._conclude(outputs, digest)
 
-    def _fail(self, item: Item, fault: Fault, strike: bool = False) -> None:
+    def fail(self, item: Item, fault: Fault, strike: bool = False) -> None:
         collections = [output for output in self.inputs.values() if output.size is not None]
         if fault.passing and (ref := self.saved.last_good("")):
             self.report_failure(None, fault, stale=True)
-            self._conclude(bundles.unpacked(ref, self.run.store), ref[0])
+            self._conclude(self._restored(ref), ref[0])
         elif (
             fault.for_want_of_data
             and self.run.has_no_data
@@ -66,8 +76,8 @@ class WholeRun(StageRun):
         else:
             self.fail_whole(fault)
 
-    def _cannot_set_up(self, fault: Fault) -> None:
-        self._fail(("", ()), fault)
+    def cannot_set_up(self, fault: Fault) -> None:
+        self.fail(("", ()), fault)
 
     def _conclude(self, outputs: bundles.Bundle, digest: str | None) -> None:
         if self.finished:

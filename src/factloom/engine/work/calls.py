@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set, Sized
 from time import monotonic
 from types import CoroutineType
 from typing import Any
 
-from factloom.engine.errors import FatalError
+from factloom.engine.errors import FatalError, flag
 from factloom.engine.files import File, file_key
 from factloom.engine.items import Items
 from factloom.engine.notes import Notes, add_up, current, only_call
-from factloom.engine.reuse.hashes import FileHashes
-from factloom.engine.reuse.opened import dependencies, watch_opens
+from factloom.engine.reuse.hashes import FileHashes, Stamp
+from factloom.engine.reuse.opened import dependencies, was_edited, watch_opens
 from factloom.engine.stage import FunctionStage, PipelineContext, Resource, Stage
 from factloom.engine.values import Ref, decode, encode
-from factloom.engine.work.outputs import fault_of, named_values, output_of, shared_output_of, value_of
+from factloom.engine.work.outputs import (
+    fault_of,
+    named_values,
+    output_of,
+    settled,
+    shared_output_of,
+    value_of,
+)
 from factloom.engine.work.resources import Resources
 from factloom.engine.work.tasks import Item, Job, Outcome, Output, Reply
 
@@ -45,8 +52,8 @@ class Caller:
         notes = self._begin()
         self._fixed = {name: self._argument(name) for name in names if name not in self._copied}
         self._note_in(None)
-        self._at_setup = [notes]
-        self._shared_files = dependencies(notes)
+        self._at_setup, self._volatile = [notes], notes.volatile
+        self._shared_files = self._dependencies(notes)
 
     def perform(self, items: Sequence[Item], begin: Callable[[int], object] = int) -> Reply:
         """Call the stage on items in turn, telling `begin` of each, until a batch's time is up."""
@@ -74,6 +81,7 @@ class Caller:
 
     def _attempt(self, items: Sequence[Item]) -> list[Ref | Outcome]:
         notes = self._begin()
+        notes.volatile = self._volatile
         try:
             results: list[Ref | Outcome] = [self._encoded(value) for value in self._call(items)]
         except Cancelled:
@@ -96,6 +104,8 @@ class Caller:
         if self._keyed:
             arguments["key"] = [key for key, _ in items] if stage.batch else items[0][0]
         value = self._returned(arguments)
+        if stage.batch and (isinstance(value, Mapping | Set | str) or not isinstance(value, Sized)):
+            raise FatalError(f"A batch must return a list, not a {type(value).__name__}.")
         if stage.batch and len(value) != len(items):
             raise FatalError(f"It was given a batch of {len(items)} items, and returned {len(value)} values.")
         return value if stage.batch else [value]
@@ -108,8 +118,8 @@ class Caller:
         if type(value) is CoroutineType:
             value = self._resources.wait_for(value)
         if plain:
-            return value if stage.each else {stage.outputs()[0]: value}
-        values = named_values(stage, value)
+            return settled(value) if stage.each else {stage.outputs()[0]: settled(value)}
+        values = {name: settled(one) for name, one in named_values(stage, value).items()}
         return values[stage.outputs()[0]] if stage.each else values
 
     def _encoded(self, value: Any) -> Ref | Outcome:
@@ -122,7 +132,7 @@ class Caller:
         return encode(value, structs)
 
     def _failed(self, error: BaseException) -> Outcome:
-        if self._stage.each and getattr(error, "skip", False) is True:
+        if self._stage.each and flag(error, "skip"):
             return Outcome(skip=str(error) or "The stage skipped it.")
         return Outcome(fault=fault_of(error, self._job.policy))
 
@@ -130,12 +140,12 @@ class Caller:
         self, results: list[Ref | Outcome], items: Sequence[Item], notes: Notes
     ) -> list[Ref | Outcome]:
         """Add what the call noted, which is seldom anything."""
-        given = [ref[1] for _, refs in items for ref in refs if type(ref[1]) is File]
+        given = [ref[1] for _, refs in items for ref in refs if isinstance(ref[1], File)]
         for file in given:
-            notes.read.discard(file.location)
+            notes.read.pop(file.location, None)
             notes.volatile = notes.volatile or file.has_changed()
         spoken = [one for one in (*self._at_setup, notes) if one.metrics or one.fields or one.warnings]
-        if not (spoken or notes.volatile or notes.read or notes.tracked or self._shared_files):
+        if not (spoken or notes.volatile or notes.read or notes.tracked or notes.held or self._shared_files):
             return results
         outcomes = [result if isinstance(result, Outcome) else Outcome(result) for result in results]
         files = self._opened(notes, items) if self._job.reusable else {}
@@ -150,22 +160,27 @@ class Caller:
 
     def _opened(self, notes: Notes, items: Sequence[Item]) -> dict[str, str]:
         """Return the hash of each file that a result rests on, by key."""
-        paths = dependencies(notes) | self._shared_files
-        if not self._stage.each:
-            paths -= self._given_files()
+        read = self._shared_files | self._dependencies(notes)
+        paths = read.keys() - (() if self._stage.each else self._given_files())
         # A helper may read a prompt for the first item and keep it for the rest. So a file counts for later
         # items too, unless it is named after this one.
-        for path in paths - self._shared_files:
-            if len(self._shared_files) < MOST_SHARED_FILES and not any(_names(item, path) for item in items):
-                self._shared_files = self._shared_files | {path}
-        hashes = self._hashes() if paths else FileHashes()
-        return {file_key(path, self._job.workspace): hashes.of_path(path) for path in sorted(paths)}
+        for path in sorted(paths):
+            has_room = len(self._shared_files) < MOST_SHARED_FILES
+            if path in self._shared_files or (has_room and not any(_names(item, path) for item in items)):
+                self._shared_files = self._shared_files | {path: read[path]}
+        hashes = self._hashes() if paths or notes.held else FileHashes()
+        found = {file_key(path, self._job.workspace): hashes.of_path(path) for path in sorted(paths)}
+        notes.volatile = notes.volatile or any(was_edited(path, read[path]) for path in paths)
+        return found | ({notes.held: hashes.of_path(notes.held)} if notes.held else {})
+
+    def _dependencies(self, notes: Notes) -> dict[str, Stamp | None]:
+        return dependencies(notes, keeps_state="workspace" in self._job.special)
 
     def _given_files(self) -> set[str]:
         collections = [
             output.contents.refs.values() for output in self._job.whole.values() if output.contents
         ]
-        given = [data for refs in collections for _, data in refs if type(data) is File]
+        given = [data for refs in collections for _, data in refs if isinstance(data, File)]
         return {file.location for file in given if not file.has_changed()}
 
     def _available(self, user: Stage | Resource) -> list[str]:

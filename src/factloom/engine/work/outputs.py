@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sized
+from contextlib import suppress
+from types import GeneratorType
 from typing import Any
 
-from factloom.engine.errors import FatalError
+from msgspec.structs import replace
+
+from factloom.engine.errors import FatalError, flag
 from factloom.engine.items import Items
 from factloom.engine.notes import storable, warn
 from factloom.engine.retry import RetryPolicy, is_passing, least_wait
 from factloom.engine.stage import Stage, StageResult
-from factloom.engine.values import decode, encode, unique
+from factloom.engine.values import Ref, decode, encode, unique
 from factloom.engine.work.tasks import Fault, Output
 
 _ENGINE = os.path.dirname(os.path.dirname(__file__))
@@ -39,10 +43,23 @@ def shared_output_of(name: str, value: Any, structs: tuple[type, ...] = ()) -> O
     try:
         return output_of(value, structs)
     except Exception as error:  # pickling runs the user's own __reduce__, which may raise anything
-        if isinstance(value, Items):
-            raise
         warn(f"{name!r} cannot be saved ({error}), so what makes or uses it runs every time.")
+    if not isinstance(value, Items):
         return Output(unique(value))
+    refs = {key: ref if ref[0] else _held(ref[1].value, structs) for key, ref in value.contents.refs.items()}
+    return Output(contents=replace(value.contents, refs=refs).encoded(), size=len(refs))
+
+
+def settled(value: Any) -> Any:
+    """Return a generator's values as a list, since it could be read only once."""
+    return list(value) if type(value) is GeneratorType else value
+
+
+def _held(value: Any, structs: tuple[type, ...]) -> Ref:
+    try:
+        return encode(value, structs)
+    except Exception:
+        return unique(value)
 
 
 def named_values(stage: Stage, returned: Any) -> Mapping[str, Any]:
@@ -52,6 +69,8 @@ def named_values(stage: Stage, returned: Any) -> Mapping[str, Any]:
         raise FatalError(f"run() must return StageResult(outputs={{...}}), not a {type(returned).__name__}.")
     if not values and not stage.each:
         return dict.fromkeys(stage.outputs(), Items())
+    if not all(isinstance(name, str) for name in values):
+        raise FatalError(f"run() must return its outputs by name, not by {list(values)[:3]}.")
     if missing := [name for name in stage.outputs() if name not in values]:
         raise FatalError(f"It declares the output {missing[0]!r}, but returned {sorted(values)}.")
     return values
@@ -59,16 +78,18 @@ def named_values(stage: Stage, returned: Any) -> Mapping[str, Any]:
 
 def fault_of(error: BaseException, policy: RetryPolicy) -> Fault:
     """Describe an exception."""
-    expected = getattr(error, "expected", False)
-    message = str(error) if expected else f"{type(error).__name__}: {error}".removesuffix(": ")
+    expected, name, text = flag(error, "expected"), type(error).__name__, ""
+    with suppress(Exception):  # it runs the user's own __str__
+        text = str(error)
+    message = (text or name) if expected else f"{name}: {text}".removesuffix(": ")
     return Fault(
         message=storable(message)[:LONGEST_MESSAGE],
         traceback=None if expected else storable(_traceback(error))[-LONGEST_TRACEBACK:],
         passing=is_passing(error),
         retry=policy.covers(error),
         wait=least_wait(error),
-        fatal=bool(getattr(error, "fatal", False)),
-        stop=getattr(error, "stop", False) is True,
+        fatal=flag(error, "fatal"),
+        stop=flag(error, "stop"),
         for_want_of_data=isinstance(error, ArithmeticError | LookupError | ValueError | StopIteration),
     )
 

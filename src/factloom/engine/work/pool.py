@@ -68,7 +68,7 @@ class Seat:
         ready = name in worker.stages
         reply = worker.set_up(name, lambda: self._packed.of(job))
         # Under a rate, a call that waited for the set-up would start too close to the next one.
-        if reply.loss or reply.fault or (job.stage.rate and not ready):
+        if reply.loss or reply.fault or (job.stage.rate and not ready and not task.alone):
             return reply
         return worker.perform(name, task.items, job.timeout, job.memory_limit)
 

@@ -60,7 +60,7 @@ class WorkerProcess:
         """Send a stage's job, unless the worker has it."""
         if stage in self.stages:
             return Reply()
-        reply = self._ask(stage, job(), (SET_UP_SECONDS, None))
+        reply = self._ask(stage, job(), (None, None))
         self._remove_progress_file()
         if not (reply.loss or reply.fault):
             self.stages.add(stage)
@@ -81,6 +81,7 @@ class WorkerProcess:
         memory, limits = memory_of(self._process.pid), self._limits
         if limits is not None:
             index, (timeout, memory_limit) = int(self._progress[0]), limits
+            timeout = SET_UP_SECONDS if index < 0 else timeout  # no item's time runs before it begins
             if timeout and monotonic() > self._progress[1] + timeout:
                 self.kill(timed_out(index, timeout))
             elif memory_limit and memory > memory_limit:

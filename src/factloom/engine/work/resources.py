@@ -19,27 +19,29 @@ class Resources:
     """Sets each resource up on first use, and releases them in the opposite order."""
 
     def __init__(self) -> None:
-        self._held: dict[str, tuple[Any, Any, Notes]] = {}
-        self._locks: dict[str, RLock] = {}
+        self._held: dict[tuple[str, str], tuple[Any, Any, Notes]] = {}
+        self._locks: dict[tuple[str, str], RLock] = {}
         self._loop: AbstractEventLoop | None = None
         self._loop_lock = Lock()
 
     def get(self, resource: Resource, arguments: Callable[[], Mapping[str, Any]]) -> Any:
         """Return a resource. The files that its set-up opened count for every stage that asks for it."""
-        with self._locks.setdefault(resource.name, RLock()):
-            if resource.name not in self._held:
+        key = resource.__module__, resource.name
+        with self._locks.setdefault(key, RLock()):
+            if key not in self._held:
                 generator = resource.call(arguments())
-                self._held[resource.name] = self._advance(generator), generator, notes()
-        value, _, at_setup = self._held[resource.name]
+                self._held[key] = self._advance(generator), generator, notes()
+        value, _, at_setup = self._held[key]
         for name in ("read", "written", "tracked"):
             getattr(notes(), name).update(getattr(at_setup, name))
+        notes().volatile |= at_setup.volatile
         return value
 
     def release(self) -> list[str]:
         """Release all, and return a message for each that raised."""
         problems = []
         while self._held:
-            name, (_, generator, _) = self._held.popitem()
+            (_, name), (_, generator, _) = self._held.popitem()
             try:
                 with suppress(StopIteration, StopAsyncIteration):
                     self._advance(generator)
@@ -56,10 +58,8 @@ class Resources:
 
         future = run_coroutine_threadsafe(_without_exit(coroutine), self._running_loop())
         try:
-            while not wait(
-                [future], 0.02
-            ).done:  # wake often, since that is when a cancelled thread learns it
-                pass
+            while not wait([future], 0.02).done:
+                pass  # a cancelled thread learns of it only when it wakes
             return future.result()
         finally:
             future.cancel()
@@ -80,8 +80,8 @@ class Resources:
 async def _without_exit(coroutine: Coroutine[Any, Any, Any]) -> Any:
     try:
         return await coroutine
-    except SystemExit as error:  # it would end the loop, and with it every other item
-        raise RuntimeError(f"it called exit({error.code!r})") from error
+    except (SystemExit, KeyboardInterrupt) as error:  # it would end the loop, and with it every other item
+        raise RuntimeError(f"it raised {error!r}") from error
 
 
 def _serve(loop: AbstractEventLoop) -> None:

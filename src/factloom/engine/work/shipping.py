@@ -48,7 +48,7 @@ def pack(job: Job, remote: bool = False) -> bytes:
     """Return a job as bytes. A `remote` machine has the libraries, and none of the user's modules."""
     reached = {module for module, _ in job.bindings} | {module_of(body_of(job.stage))}
     reached |= {kind.__module__ for kind in list(values.classes.values())}
-    by_name = {name for name in reached if (library_of(name) if remote else _is_importable(name))}
+    by_name = {name for name in reached if (library_of(name) if remote else is_importable(name))}
     with _by_value([sys.modules[name] for name in reached - by_name if name in sys.modules]):
         bindings = [_binding(*key, value) for key, value in job.bindings.items() if key[0] in by_name]
         bare = replace(job, bindings={}, whole={name: _loaded(output) for name, output in job.whole.items()})
@@ -105,10 +105,11 @@ def _is_found(code: Any) -> bool:
     """Return whether another process would find something under its own name."""
     module, name = getattr(code, "__module__", ""), getattr(code, "__qualname__", "")
     by_value = module in cloudpickle.list_registry_pickle_by_value()
-    return getattr(sys.modules.get(module), name, None) is code and not by_value and _is_importable(module)
+    return getattr(sys.modules.get(module), name, None) is code and not by_value and is_importable(module)
 
 
-def _is_importable(name: str) -> bool:
+def is_importable(name: str) -> bool:
+    """Return whether a plain import in another process would give a module as it is here."""
     if name == "__main__" or name not in sys.modules:
         return False
     if library_of(name):

@@ -5,9 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import copy_context
+from pathlib import Path
 from threading import Lock, Thread
 from time import monotonic
 
+from factloom.engine import events
+from factloom.engine.notes import Notes, current
 from factloom.engine.reuse.hashes import FileHashes
 from factloom.engine.work.calls import Caller, Cancelled
 from factloom.engine.work.memory import memory_of
@@ -23,8 +27,14 @@ class Threads:
 
     size = 1
 
-    def __init__(self, post: Post, hashes: Callable[[], FileHashes], warn: Callable[[str], None]) -> None:
-        self._post, self._hashes, self._warn = post, hashes, warn
+    def __init__(
+        self,
+        post: Post,
+        workspace: Path,
+        hashes: Callable[[], FileHashes],
+        emit: Callable[[events.Event], None],
+    ) -> None:
+        self._post, self._workspace, self._hashes, self._emit = post, workspace, hashes, emit
         self._resources = Resources()
         self._callers: dict[str, Caller] = {}
         self._setting_up: dict[str, Lock] = {}
@@ -61,18 +71,26 @@ class Threads:
         deadline = monotonic() + GRACE_SECONDS
         for thread in self._cancelled:
             thread.join(max(0, deadline - monotonic()))
-        for problem in self._resources.release():
-            self._warn(problem)
+        copy_context().run(self._release)
+
+    def _release(self) -> None:
+        """Release the resources, and report what they note as they go, which no interruption loses."""
+        current.set(notes := Notes(self._workspace, self._hashes))
+        for warning in self._resources.release() + notes.warnings:
+            self._emit(events.Warned(None, warning))
+        if notes.metrics or notes.fields:
+            self._emit(events.Noted(None, notes.metrics, notes.fields))
 
     def _run(self, task: Task) -> None:
         with suppress(Cancelled):
             try:
                 caller = self._caller(task.job)
-            except (Exception, SystemExit) as error:
-                reply = Reply(fault=fault_of(error, task.job.policy))
-            else:
                 self._started[task] = monotonic()
                 reply = caller.perform(task.items)
+            except Cancelled:
+                raise
+            except BaseException as error:  # a task with no reply would be waited for without end
+                reply = Reply(fault=fault_of(error, task.job.policy))
             self._end(task, reply)
 
     def _caller(self, job: Job) -> Caller:

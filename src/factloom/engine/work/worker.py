@@ -8,7 +8,7 @@ import pickle
 import signal
 import sys
 from contextlib import suppress
-from threading import Thread
+from threading import Event, Thread
 from time import monotonic
 from typing import BinaryIO, NoReturn
 
@@ -21,6 +21,7 @@ from factloom.engine.work.resources import Resources
 from factloom.engine.work.tasks import Item, Job, Reply, over_memory
 
 _PR_SET_PDEATHSIG = 1
+_cancelled = Event()
 
 
 def main(parent: int, progress_path: str, requests: BinaryIO, replies: BinaryIO) -> NoReturn:
@@ -31,7 +32,10 @@ def main(parent: int, progress_path: str, requests: BinaryIO, replies: BinaryIO)
         signal.signal(signal.SIGTERM, _cancel)
         server = _Server(_map(progress_path), resources)
         while True:
-            replies.write(pickle.dumps(server.answer(*pickle.load(requests)), 5))
+            reply = server.answer(*pickle.load(requests))
+            if _cancelled.is_set():  # a bare `except` may have caught it, and made up a result
+                break
+            replies.write(pickle.dumps(reply, 5))
             replies.flush()
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     for problem in resources.release():
@@ -75,12 +79,16 @@ class _Server:
 
 def _cancel(*_: object) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _cancelled.set()
     raise Cancelled
 
 
 def _map(path: str) -> memoryview[float]:
     with open(path, "r+b") as file:
-        return memoryview(mmap.mmap(file.fileno(), 0)).cast("d")
+        mapped = mmap.mmap(file.fileno(), 0)
+    with suppress(OSError):  # now, so that a kill during a long set-up leaves no file
+        os.unlink(path)
+    return memoryview(mapped).cast("d")
 
 
 def _peak_memory() -> int:
