@@ -17,6 +17,7 @@ from factloom.extract.language import LanguageModel
 from factloom.extract.local import DEFAULT_MIN_CONFIDENCE
 from factloom.extract.tables import TableMapping
 from factloom.sources import Source, WebOptions
+from factloom.sources.credentials import expand_where_set
 
 FILE_NAME = "factloom.yaml"
 PATH_OPTIONS = ("ontology", "rules", "shapes", "terms")
@@ -55,14 +56,16 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 def read_options(path: Path) -> dict[str, Any]:
     """Read and check a configuration file, and return the options that it sets."""
+    from factloom.engine.yamltext import load_yaml
+
     try:
-        written = msgspec.yaml.decode(path.read_bytes())
+        written = load_yaml(path.read_bytes())
     except (OSError, msgspec.DecodeError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise PipelineDefinitionError(f"The configuration {path} cannot be read: {cause}") from error
     options = checked({} if written is None else written, path.parent, str(path))
     if "passwords" in options:
-        options["passwords"] = tuple(map(os.path.expandvars, options["passwords"]))
+        options["passwords"] = tuple(map(expand_where_set, options["passwords"]))
     return options
 
 

@@ -77,6 +77,11 @@ def expand(text: str) -> str:
     return _VARIABLE.sub(lambda match: _value(match[1]), _restored(text))
 
 
+def expand_where_set(text: str) -> str:
+    """Return text with the values of those of its variables that are set. Any other `$` is itself."""
+    return _VARIABLE.sub(lambda match: os.environ.get(match[1], match[0]), text)
+
+
 def expand_url(url: str) -> str:
     """Return a URL with the values of its variables, escaped unless the variable is the URL's start."""
     url = _restored(url)
