@@ -99,6 +99,10 @@ def test_only_kinds_that_hold_no_text_are_skipped_by_name():
 def test_a_format_that_holds_text_but_has_no_reader_fails_with_a_way_out():
     with pytest.raises(UnreadableError, match="Save it as CSV"):
         read(b"PAR1\0\0", "a.parquet")
+    with pytest.raises(UnreadableError, match="sqlite:///"):
+        read(b"SQLite format 3\0\x10\0", "shop.db")
+    with pytest.raises(UnreadableError, match="Unpack it"):
+        read(b"\x28\xb5\x2f\xfd\0\0", "a.tar.zst")
 
 
 def test_a_file_over_the_limit_is_refused():

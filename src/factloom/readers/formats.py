@@ -77,12 +77,17 @@ WAYS_OUT = _by_word(
         "Save it as PDF": ".pages .wpd .wps .pub .one .vsd .vsdx .xps .djvu .mobi .azw .azw3 .chm .indd",
         "Save it as CSV": ".numbers .parquet .feather .arrow .avro .orc .sav .dta .sas7bdat .dbf .mdb .accdb",
         "Save it as JPEG": ".heic .heif .avif .jp2",
-        "Unpack it": ".7z .rar .cab",
+        "Unpack it": ".7z .rar .cab .zst .tzst .lz4 .lz .lzma .z",
         "Export it as mbox": ".pst .ost .olm",
         "Name it as a database, with a URL that starts sqlite:///": ".sqlite .sqlite3",
     }
 )
 """Formats that hold text but have no reader. To skip one would hide that something is missing."""
+
+
+def way_out(data: bytes, extension: str) -> str | None:
+    """Return how to make a file readable, if it is of a format that holds text but has no reader."""
+    return WAYS_OUT.get(".sqlite" if data.startswith(b"SQLite format 3\0") else extension)
 
 
 def extension_of(name: str) -> str:

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from factloom.readers import text
 from factloom.readers.errors import NoTextError, UnreadableError, too_deep
-from factloom.readers.formats import WAYS_OUT, extension_of, format_of, skip_reason
+from factloom.readers.formats import extension_of, format_of, skip_reason, way_out
 from factloom.readers.options import MIB, Content, ReadOptions
 from factloom.records import Document
 
@@ -45,9 +45,9 @@ def _read_built_in(data: bytes, name: str, options: ReadOptions, header: str | N
     if module := format_of(data, content.extension, media_type):
         document: Document = import_module(f"factloom.readers.{module}").read(content)
         return document
-    if way_out := WAYS_OUT.get(content.extension):
+    if advice := way_out(data, content.extension):
         raise UnreadableError(
-            f"There is no reader for {content.extension} files. {way_out}, or register a reader."
+            f"There is no reader for {content.extension or 'such'} files. {advice}, or register a reader."
         )
     if reason := skip_reason(name, options):
         raise NoTextError(reason)
