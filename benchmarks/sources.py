@@ -7,6 +7,7 @@ Each figure is the processor time and peak memory of a fresh process that runs t
 
 import gzip
 import multiprocessing
+import os
 import resource
 import sqlite3
 import sys
@@ -82,10 +83,11 @@ def zip_bomb(path: Path, levels: int) -> str:
 
 
 def ingest(source: str, workspace: Path) -> tuple[float, float, int]:
-    pipeline, started = Pipeline("ingest", ingest_stages(Config())[:1]), time.process_time()
+    pipeline, started = Pipeline("ingest", ingest_stages(Config())[:1]), sum(os.times()[:4])
     result = pipeline.execute({"sources": [source]}, workspace=workspace)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / RSS_UNITS_IN_MIB
-    return time.process_time() - started, peak, len(result.errors)
+    both = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))  # a worker unpacks
+    peak = sum(usage.ru_maxrss for usage in both) / RSS_UNITS_IN_MIB
+    return sum(os.times()[:4]) - started, peak, len(result.errors)
 
 
 def measured(make: Callable[[Path, int], str], size: int) -> tuple[float, int]:

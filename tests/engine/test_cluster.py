@@ -1,6 +1,7 @@
 """A real Dask scheduler and workers on loopback."""
 
 import ctypes
+import gzip
 import json
 import os
 import re
@@ -12,7 +13,18 @@ import time
 import pytest
 from scripts import wait_until, write
 
-from factloom import Items, PipelineDefinitionError, RetryPolicy, files, read_status, resource, stage
+from factloom import (
+    Items,
+    Pipeline,
+    PipelineDefinitionError,
+    RetryPolicy,
+    files,
+    read_status,
+    resource,
+    stage,
+)
+from factloom.build.config import Config
+from factloom.build.ingest import ingest_stages
 
 pytest.importorskip("distributed", reason="needs the cluster extra")
 
@@ -81,6 +93,14 @@ def test_workers_need_neither_the_files_nor_the_modules(dask, execute, folder, t
         "docs/a.txt": ("HI", False)
     }
     assert execute(loud, file=files(folder)).stages["loud"].reused == 1
+
+
+def test_the_members_of_an_archive_travel_too(dask, folder, workspace):
+    folder.write("a.txt.gz", gzip.compress(b"hi"))
+    seen = stage(lambda content: (content.read_text(), "copies" in content.location), name="seen", each=True)
+    pipeline = Pipeline("copies", [ingest_stages(Config())[0], seen])
+    result = pipeline.execute({"sources": [folder.path]}, workspace=workspace, cluster=dask.address)
+    assert result.output == {"docs/a.txt.gz": ("hi", False)}
 
 
 def test_killing_a_worker_and_then_the_coordinator_gives_the_local_graph(

@@ -13,7 +13,7 @@ import pytest
 import samples
 
 import factloom
-from factloom.sources import streams
+from factloom.sources import streams, unpacking
 
 
 def zipped(*members, method=zipfile.ZIP_DEFLATED):
@@ -134,7 +134,40 @@ def test_archives_past_a_limit_are_refused_and_leave_nothing(folder, ingest, wor
     causes = {"big.zip": "expands", "big.txt.gz": "expands", "deep.zip": "8 deep", "wide.zip": "members"}
     for name, cause in (causes | {"header.tgz": "header"}).items():
         assert cause in found.errors[f"docs/{name}"]
-    assert list(workspace.glob("copies/[!.i]*")) == []
+    assert list(workspace.glob("copies/[!i]*")) == []
+
+
+def test_a_container_that_hangs_its_parser_costs_only_itself(folder, ingest, monkeypatch):
+    monkeypatch.setattr(streams, "SECONDS_FLOOR", 1)
+    endless = b'Subject: A\nContent-Type: multipart/mixed; name="' + b";" * 3_000_000 + b"\n\nText."
+    folder.write("slow.eml.gz", gzip.compress(endless))
+    folder.write("z.zip", zipped(("a.txt", "Good."), ("time.mp3", random.Random(1).randbytes(2_000_000))))
+    found = ingest()
+    assert found.texts == {"docs/z.zip/a.txt": "Good."}
+    assert "timed out" in found.errors["docs/slow.eml.gz"]
+
+
+def test_a_container_that_eats_memory_costs_only_itself(folder, ingest, monkeypatch):
+    monkeypatch.setattr(unpacking, "MOST_MEMORY", 150 << 20)
+    folder.write("fat.eml.gz", gzip.compress(b"Subject: A\nContent-Type: a/b\n\n" + b"ab\n" * 20_000_000, 6))
+    folder.write("z.zip", zipped(("a.txt", "Good.")))
+    found = ingest()
+    assert found.texts == {"docs/z.zip/a.txt": "Good."}
+    assert "memory limit" in found.errors["docs/fat.eml.gz"]
+
+
+def test_a_dry_run_leaves_the_workspace_as_it_is(folder, cli, ingest, workspace):
+    def copies():
+        return {path.name: path.read_bytes() for path in workspace.glob("copies/*")}
+
+    folder.write("a.zip", zipped(("a.txt", "One.")))
+    assert cli("build", "docs", "--dry-run").returncode == 0
+    assert not workspace.exists()
+    ingest()
+    before = copies()
+    folder.write("a.zip", zipped(("a.txt", "Two.")))
+    assert cli("build", "docs", "--dry-run").returncode == 0
+    assert copies() == before
 
 
 def test_the_size_limit_is_for_members_and_not_for_their_archive(folder, ingest):
@@ -213,7 +246,7 @@ def test_lost_copies_are_made_again(folder, ingest, workspace, harm):
     elif harm == "index":
         (copies / "index.db").write_bytes(samples.noise())
     else:
-        next(copies.glob("[!.i]*")).unlink()
+        next(copies.glob("[!i]*")).unlink()
     found = ingest(ocr=False)  # another option, so that it is parsed again
     assert (found.texts, found.errors) == ({"docs/a.zip/a.txt": "Text."}, {})
 

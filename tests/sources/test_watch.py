@@ -8,12 +8,22 @@ from contextlib import contextmanager
 import factloom
 
 
+def hear_ctrl_c():
+    """A shell starts its background jobs with the signal ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def watching(tmp_path, *arguments):
     """Run `build --watch`, and yield a function that waits until a build has left these objects."""
     command = [sys.executable, "-m", "factloom", "build", "--watch", "-w", "kb", *arguments]
     process = subprocess.Popen(
-        command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        command,
+        cwd=tmp_path,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=hear_ctrl_c,
     )
     lines = queue.Queue()
     threading.Thread(target=lambda: [lines.put(line) for line in process.stderr], daemon=True).start()
@@ -38,7 +48,7 @@ def test_the_graph_follows_edits_additions_deletions_and_the_configuration(folde
     folder.write("a.ttl", ":acme :in :oslo .")
     (tmp_path / "more").mkdir()
     config = tmp_path / "factloom.yaml"
-    config.write_text("sources: [docs]")
+    config.write_text("{sources: [docs], exclude: [c.ttl]}")
     with watching(tmp_path) as until:
         until("oslo")
         folder.write("a.ttl", ":acme :in :rome .")

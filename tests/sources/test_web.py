@@ -112,6 +112,35 @@ def test_a_page_that_leaves_a_sitemap_is_retracted_but_a_cut_sitemap_retracts_no
     assert (cited(build(sitemap)), build.result.status) == (pages[1:], "completed")
 
 
+def test_links_that_differ_only_in_a_token_are_each_read(site, folder, ingest, holding):
+    urls = [site.put(f"/get.txt?token=secret{number}", f"Page {number}.") for number in range(4)]
+    listed = SourceSpec(urls=str(folder.write("urls", "\n".join(urls[:2] * 2))))
+    for source, texts in (
+        (listed, ["Page 0.", "Page 1."]),
+        (site.sitemap("/s.xml", *urls[2:]), ["Page 2.", "Page 3."]),
+    ):
+        assert sorted(ingest(source).texts.values()) == texts
+    assert holding("secret") == []
+    assert "Several sources" in ingest(*urls).errors[f"{site.url}/get.txt?token=***"]
+
+
+def test_a_file_of_urls_cannot_send_the_environment(site, folder, ingest, monkeypatch):
+    monkeypatch.setenv("PRIVATE", "secret")
+    good, prying = site.put("/a.txt", "Text."), site.url + "/?q=${PRIVATE}"
+    found = ingest(SourceSpec(urls=str(folder.write("urls", f"{good}\n{prying}"))))
+    assert (list(found.texts), list(found.errors)) == ([good], [prying])
+    assert [visit.path for visit in site.visits] == ["/a.txt"]
+
+
+def test_a_build_of_one_dead_url_fails_and_names_it(site, cli):
+    done = cli("build", f"{site.url}/gone", "--json")
+    record = json.loads(done.stdout)
+    assert (done.returncode, record["status"], record["success_rate"]) == (1, "failed", 0)
+    assert [(error["item"], "404" in error["error"]) for error in record["errors"]] == [
+        (f"{site.url}/gone", True)
+    ]
+
+
 def test_a_mistyped_url_is_not_remembered(site, build):
     good = site.put("/a.nt", triple("x"))
     build(good, site.url + "/typo", web=FAST)

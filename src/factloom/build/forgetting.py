@@ -17,7 +17,7 @@ from factloom.knowledge import NotFoundError, erasure
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.sources import find
-from factloom.sources import canonical, erase_copies, key_of, keys_of
+from factloom.sources import canonical, erase_copies, key_of, keys_of, lineage
 
 _DERIVED = ("sparql", "analysis")
 """Folders that are made from the graph, and are made again when they are next needed."""
@@ -55,7 +55,7 @@ def _keys(draft: Draft, remembered: Memory, written: Named) -> set[str]:
         if key in remembered.forgotten or erasure.ever_under(draft, key):
             return {key}
     for key in spellings[:1]:  # a file that failed, or is yet to be read, in a folder that is remembered
-        if known.keys() & memory.lineage(key) and (draft.workspace.resolve().parent / key).exists():
+        if known.keys() & lineage(key) and (draft.workspace.resolve().parent / key).exists():
             return {key}
         if "://" in key and any(key in keys_of(source, draft.workspace) for source in known.values()):
             return {key}  # a dead link of a sitemap or a list
@@ -66,5 +66,5 @@ def _keys(draft: Draft, remembered: Memory, written: Named) -> set[str]:
 
 
 def _without(remembered: Memory, keys: set[str]) -> Memory:
-    named = (source for source in remembered.named if keys.isdisjoint(memory.lineage(key_of(source))))
+    named = (source for source in remembered.named if keys.isdisjoint(lineage(key_of(source))))
     return replace(remembered, named=tuple(named), forgotten=tuple(sorted({*remembered.forgotten, *keys})))

@@ -15,7 +15,7 @@ from factloom.engine import File, Items, Skip, Stage, stage
 from factloom.readers import NoTextError, ReadOptions, read, skip_reason
 from factloom.readers.formats import EXTENSIONS, WAYS_OUT, extension_of, format_of
 from factloom.records import Document
-from factloom.sources import ROWS, Copy, Rules, Selection, Source, gather
+from factloom.sources import ROWS, CopiedFile, Rules, Selection, Source, gather
 
 if TYPE_CHECKING:
     from factloom.build.config import Config
@@ -28,14 +28,14 @@ def ingest_stages(config: Config) -> list[Stage]:
     )
 
     @stage(name="ingest", cache=False, preview=True)
-    def content(sources: Sequence[Source], workspace: Path) -> Items[File | Copy]:
+    def content(sources: Sequence[Source], workspace: Path) -> Items[File]:
         want = wanted(workspace, sources)
         return gather(want.sources, want.invalid, workspace, _rules(config, options, want))
 
     @stage(name="parse", each=True)
-    def document(content: File | Copy, workspace: Path) -> Document:
+    def document(content: File) -> Document:
         try:
-            return _read(content, workspace, options)
+            return _read(content, options)
         except NoTextError as error:
             raise Skip(str(error)) from None
 
@@ -70,13 +70,11 @@ def _is_mail(head: bytes, name: str, media_type: str | None) -> bool:
     return format_of(head, extension_of(name), (media_type or "").partition(";")[0].lower()) == "mail"
 
 
-def _read(content: File | Copy, workspace: Path, options: ReadOptions) -> Document:
-    if isinstance(content, File):
-        return read(_bytes_of(content), content.name, options)
-    data = content.read_bytes(workspace)
-    if content.media_type == ROWS:
-        return _table(data, content.name)
-    return read(data, content.name, options, media_type=content.media_type)
+def _read(content: File, options: ReadOptions) -> Document:
+    media_type = content.media_type if isinstance(content, CopiedFile) else None
+    if media_type == ROWS:
+        return _table(_bytes_of(content), content.name)
+    return read(_bytes_of(content), content.name, options, media_type=media_type)
 
 
 def _bytes_of(file: File) -> bytes:

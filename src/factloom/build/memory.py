@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from factloom.knowledge import database
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.snapshot import Snapshot
-from factloom.sources import Source, canonical, key_of, problem, was_reached
+from factloom.sources import Source, canonical, key_of, lineage, problem, was_reached
 
 Named = Source | os.PathLike[str]
 
@@ -55,13 +55,6 @@ class Wanted(Struct, frozen=True):
         named = {key_of(source) for source in self.memory.named}
         nearest = next((outer for outer in lineage(key) if outer in self.forgotten or outer in named), None)
         return nearest in self.forgotten
-
-
-def lineage(key: str) -> Iterator[str]:
-    """Yield a key, and then each folder or archive around it."""
-    while key:
-        yield key
-        key = key.rpartition("/")[0]
 
 
 def recall(workspace: Path) -> Memory:
@@ -117,10 +110,17 @@ def _sift(
     """Part valid sources from invalid ones. One that was valid before stays so: it is only out of reach."""
     known = {key_of(source): source for source in (*memory.named, *memory.listed)}
     valid, invalid = [], {}
+    seen: dict[str, object] = {}
     for written in sources:
         source = canonical(written, workspace, base)
         key, reason = key_of(source), problem(source, workspace)
-        if reason and key not in known:
+        meaning = written if "***" in key else source
+        if seen.setdefault(key, meaning) != meaning:
+            invalid[key] = (
+                "Several sources have this key, and only one was read. Give each query its own `name`, and "
+                "put URLs that differ only in a token in a file, for --urls."
+            )
+        elif reason and key not in known:
             invalid[key] = reason
         else:
             valid.append(known[key] if reason else source)

@@ -7,31 +7,32 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from factloom.build.config import Config
 from factloom.build.ingest import selection_of
-from factloom.build.memory import Named, Wanted, recall, wanted
+from factloom.build.planning import Build
+from factloom.engine import PipelineDefinitionError
 from factloom.knowledge import corrections
 from factloom.sources.folders import path_of
 from factloom.sources.local import walk_of
-from factloom.sources.specs import Source, SourceSpec, key_of, spec_of, sqlite_file
+from factloom.sources.specs import spec_of, sqlite_file
 
 SHORTEST_PAUSE = 0.3
 PAUSE_FOR_A_LOOK = 10  # so that watching takes at most a tenth of a core
 LONGEST_SETTLING = 5.0
 
 
-def changes(sources: Wanted | Named | Iterable[Named], workspace: Path, config: Config) -> Iterator[None]:
+def changes(prepare: Callable[[], Build], workspace: Path) -> Iterator[None]:
     """Yield at once, and then whenever a build is due. A change made during one build brings the next."""
-    watched = _Watched(wanted(workspace, sources), workspace, config)
+    watched = _Watched(prepare(), workspace)
     built = watched.look()
     while True:
         yield
-        watched.add(recall(workspace).listed)  # the configuration file may have gained some
-        due = time.monotonic() + (config.web.watch_interval if watched.is_remote() else float("inf"))
+        with suppress(PipelineDefinitionError):  # the build has said what is wrong
+            watched = _Watched(prepare(), workspace)  # the configuration may have changed
+        due = time.monotonic() + watched.longest_wait
         while (seen := watched.look()) == built and time.monotonic() < due:
             pass
         built = seen if seen == built else _settled(seen, watched)
@@ -48,34 +49,30 @@ def _settled(seen: int, watched: _Watched) -> int:
 class _Watched:
     """Every file that has a say in a build."""
 
-    def __init__(self, want: Wanted, workspace: Path, config: Config) -> None:
+    def __init__(self, build: Build, workspace: Path) -> None:
+        want, config = build
         self._workspace, self._selection = workspace, selection_of(config, want)
+        self._specs = list(map(spec_of, want.sources))
         settings = [want.memory.config, *config.ontology, *config.rules, *config.shapes, *config.terms]
-        self._settings = [path_of(name, workspace) for name in settings if name]
+        self._settings = [path_of(name, workspace) for name in [*settings, *want.invalid] if name]
         self._settings.append(workspace / corrections.FILE_NAME)
-        self._specs: dict[str, SourceSpec] = {}
+        is_remote = not all(spec.path for spec in self._specs)
+        self.longest_wait = config.web.watch_interval if is_remote else float("inf")
         self._pause = 0.0
-        self.add(want.sources)
-
-    def add(self, sources: Iterable[Source]) -> None:
-        self._specs |= {key_of(source): spec_of(source) for source in sources}
-
-    def is_remote(self) -> bool:
-        return not all(spec.path for spec in self._specs.values())
 
     def look(self) -> int:
         """Return, at a modest pace, a number that stands for the state of the files."""
         time.sleep(self._pause)
         started = time.monotonic()
-        walk = walk_of((spec for spec in self._specs.values() if spec.path), self._workspace, self._selection)
+        walk = walk_of((spec for spec in self._specs if spec.path), self._workspace, self._selection)
         found = [*walk.files.values(), *self._others()]
         stamps = frozenset((path, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for path, s in found)
         self._pause = max(SHORTEST_PAUSE, PAUSE_FOR_A_LOOK * (time.monotonic() - started))
         return hash((stamps, frozenset(walk.failed)))
 
     def _others(self) -> Iterator[tuple[str, os.stat_result]]:
-        lists = [path_of(spec.urls, self._workspace) for spec in self._specs.values() if spec.urls]
-        databases = [sqlite_file(spec.url or "", self._workspace) for spec in self._specs.values()]
+        lists = [path_of(spec.urls, self._workspace) for spec in self._specs if spec.urls]
+        databases = [sqlite_file(spec.url or "", self._workspace) for spec in self._specs]
         for path in filter(None, [*self._settings, *lists, *databases]):
-            with suppress(OSError):
+            with suppress(OSError, ValueError):
                 yield str(path), path.stat()

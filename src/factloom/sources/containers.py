@@ -9,18 +9,19 @@ import lzma
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from pathlib import PurePosixPath
-from typing import IO, Any
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, Literal, NamedTuple
 
 from factloom.sources import archives, mailboxes
 from factloom.sources.archives import Member
-from factloom.sources.copies import Contents, Copies, Copy
+from factloom.sources.copies import Contents, Copy, CopyFolder
 from factloom.sources.errors import SourceError
 from factloom.sources.rules import Rules
 from factloom.sources.selection import is_clutter
 from factloom.sources.streams import BombError, Budget, at_most, chunks_of, metered
 
 DEEPEST = 8
+_HEAD = 4096
 
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[IO[bytes]], io.BufferedIOBase]] = {
     re.compile(rb"\x1f\x8b\x08"): gzip.open,
@@ -31,31 +32,63 @@ _COMPRESSED_NAME = re.compile(r"(?i)\.(?:gz|gzip|bz2|xz|(tgz|tbz2?|txz))$")
 _ARCHIVE_NAME = re.compile(r"(?i)\.(?:zip|gz|gzip|bz2|xz|tgz|tbz2?|txz)$")
 
 
-def unpack(
-    key: str, name: str, file: IO[bytes], copies: Copies, rules: Rules, media_type: str | None = None
-) -> Contents:
-    """Copy the documents out of a file that can seek. One that is no container is copied as it is."""
-    return _Unpacking(key, file, copies, rules, is_local=False).run(name, media_type)
+class Outer(NamedTuple):
+    """A file that no container holds. If it `is_local` and a document itself, it is left where it is."""
+
+    key: str
+    name: str
+    path: str
+    media_type: str | None
+    is_local: bool
 
 
-def unpack_local(key: str, file: IO[bytes], copies: Copies, rules: Rules) -> Contents:
-    """Copy the documents out of a local file. If it is a document itself, it is left where it is."""
-    return _Unpacking(key, file, copies, rules, is_local=True).run(key.rpartition("/")[2], None)
+def may_hold_others(outer: Outer, rules: Rules) -> bool:
+    """Return whether a file looks like a container, going by its name and its first bytes."""
+    with Path(outer.path).open("rb") as file:
+        return _kind(file.read(_HEAD), outer.name, outer.media_type, rules) is not None
+
+
+def unpack(folder: CopyFolder, rules: Rules, outer: Outer, budget: Budget) -> Contents:
+    """Copy the documents out of a file. One that is no container is copied as it is."""
+    with Path(outer.path).open("rb") as file:
+        return _Unpacking(outer, file, folder, rules, budget).run()
+
+
+def _kind(
+    head: bytes, name: str, media_type: str | None, rules: Rules
+) -> Literal["compressed", "zip", "tar", "message", "mailbox", "damaged"] | None:
+    if not head or rules.has_reader(name):
+        return None
+    if _decompressor(head):
+        return "compressed"
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return "zip"
+    if head[257:262] == b"ustar" or name.lower().endswith(".tar"):
+        return "tar"
+    if rules.is_mail(head, name, media_type):
+        return "message"
+    if mailboxes.SEPARATOR.match(head) or name.lower().endswith(".mbox"):
+        return "mailbox"
+    return "damaged" if _ARCHIVE_NAME.search(name) and b"\0" in head else None
+
+
+def _decompressor(head: bytes) -> Callable[[IO[bytes]], io.BufferedIOBase] | None:
+    return next((decompress for sign, decompress in _DECOMPRESSORS.items() if sign.match(head)), None)
 
 
 class _Unpacking:
     """The work on one outermost file."""
 
-    def __init__(self, key: str, file: IO[bytes], copies: Copies, rules: Rules, *, is_local: bool) -> None:
-        self._key, self._file, self._copies, self._rules = key, file, copies, rules
-        self._is_local = is_local
-        self._budget = Budget(file.seek(0, io.SEEK_END))
+    def __init__(
+        self, outer: Outer, file: IO[bytes], folder: CopyFolder, rules: Rules, budget: Budget
+    ) -> None:
+        self._outer, self._key, self._file = outer, outer.key, file
+        self._folder, self._rules, self._budget = folder, rules, budget
         self._found = Contents()
 
-    def run(self, name: str, media_type: str | None) -> Contents:
-        self._file.seek(0)
+    def run(self) -> Contents:
         try:
-            self._visit(self._key, Member(name, lambda: self._file, media_type), 0)
+            self._visit(self._key, Member(self._outer.name, lambda: self._file, self._outer.media_type), 0)
         except BombError as error:
             return Contents(failed={self._key: str(error)})
         return self._found
@@ -81,30 +114,29 @@ class _Unpacking:
     ) -> None:
         if depth > DEEPEST:
             raise BombError(f"It nests archives or messages over {DEEPEST} deep, the limit. Unpack it.")
-        head = b"" if self._rules.has_reader(name) else stream.peek()[:4096]
-        if not head:
-            self._keep(key, name, chunks_of(stream), media_type, depth)
-        elif decompress := next((f for sign, f in _DECOMPRESSORS.items() if sign.match(head)), None):
-            plain = _COMPRESSED_NAME.sub(lambda match: ".tar" if match[1] else "", name)
-            self._open(key, plain, metered(decompress(stream), self._budget.spend), None, depth + 1)
-        elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            self._open_zip(key, name, stream, depth)
-        elif head[257:262] == b"ustar" or name.lower().endswith(".tar"):
-            self._descend(key, archives.tar_members(stream, self._budget), depth)
-        elif self._rules.is_mail(head, name, media_type):
-            self._open_message(key, name, stream, depth)
-        elif mailboxes.SEPARATOR.match(head) or name.lower().endswith(".mbox"):
-            self._descend(key, mailboxes.messages(stream), depth)
-        elif _ARCHIVE_NAME.search(name) and b"\0" in head:
-            raise SourceError("The archive is damaged (it does not start as one does). Get a good copy.")
-        else:
-            self._keep(key, name, chunks_of(stream), media_type, depth)
+        head = stream.peek()[:_HEAD]
+        match _kind(head, name, media_type, self._rules):
+            case "compressed" if decompress := _decompressor(head):
+                plain = _COMPRESSED_NAME.sub(lambda match: ".tar" if match[1] else "", name)
+                self._open(key, plain, metered(decompress(stream), self._budget.spend), None, depth + 1)
+            case "zip":
+                self._open_zip(key, name, stream, depth)
+            case "tar":
+                self._descend(key, archives.tar_members(stream, self._budget), depth)
+            case "message":
+                self._open_message(key, name, stream, depth)
+            case "mailbox":
+                self._descend(key, mailboxes.messages(stream), depth)
+            case "damaged":
+                raise SourceError("The archive is damaged (it does not start as one does). Get a good copy.")
+            case _:
+                self._keep(key, name, chunks_of(stream), media_type, depth)
 
     def _open_zip(self, key: str, name: str, stream: IO[bytes], depth: int) -> None:
         if depth == 0:
             self._read_zip(key, name, self._file, depth)
             return
-        with self._copies.scratch() as file:
+        with self._folder.scratch() as file:
             file.writelines(chunks_of(stream))
             self._read_zip(key, name, file, depth)
 
@@ -139,10 +171,10 @@ class _Unpacking:
         return bool(seen)
 
     def _keep(self, key: str, name: str, chunks: Iterable[bytes], media_type: str | None, depth: int) -> None:
-        if self._is_local and depth == 0:
+        if self._outer.is_local and depth == 0:
             self._found.in_place = True
         elif self._is_included(key):
-            digest = self._copies.write(at_most(self._rules.max_bytes, chunks))
+            digest = self._folder.write(at_most(self._rules.max_bytes, chunks))
             self._found.copies[key] = Copy(name, digest, media_type)
 
     def _is_included(self, key: str) -> bool:

@@ -6,13 +6,13 @@ They are a cache. A copy is named by its content, and an index says what each fe
 from __future__ import annotations
 
 import os
-import shutil
+import re
 import sqlite3
 import tempfile
 import threading
-from collections.abc import Callable, Collection, Iterable
-from contextlib import closing, suppress
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import IO
 
@@ -20,10 +20,11 @@ import msgspec
 from msgspec import Struct, field
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from factloom.sources.errors import UnreachableError
+from factloom.engine import File
 from factloom.sources.selection import lineage
 
 FOLDER, INDEX = "copies", "index.db"
+_OWN_NAME = re.compile(r"[0-9a-f]{32}|partial-\w+")
 ROWS = "application/vnd.factloom.rows"
 """The media type of a query's result: a JSON array on each line, of which the first names the columns."""
 
@@ -35,15 +36,41 @@ class Copy(Struct, frozen=True, array_like=True):
     digest: str
     media_type: str | None = None
 
-    def read_bytes(self, workspace: Path) -> bytes:
+
+class DamagedCopyError(OSError):
+    """A copy is not what was written. It has been removed, so the next build makes it again."""
+
+    expected = passing = True
+
+
+class CopiedFile(File, frozen=True, gc=False):
+    """A copy as an item. It is a `File`, so a stage reads it as any other, and it travels to a cluster."""
+
+    title: str = ""
+    media_type: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.title
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    def read_bytes(self) -> bytes:
         """Return the bytes, once they are known to be whole."""
-        path = workspace / FOLDER / self.digest
         with suppress(FileNotFoundError):
-            data = path.read_bytes()
+            data = self.path.read_bytes()
             if xxh3_128_hexdigest(data) == self.digest:
                 return data
-            path.unlink()  # copies are not synced, so a power cut can leave one damaged
-        raise UnreachableError("The workspace's copy of it was damaged. Build again to get a new one.")
+            self.path.unlink()  # copies are not synced, so a power cut can leave one damaged
+        raise DamagedCopyError("The workspace's copy of it was damaged. Build again to get a new one.")
+
+    def has_changed(self) -> bool:
+        return False  # it is named by its content
+
+    def __fingerprint__(self) -> str:
+        return f"{self.digest}{self.key}\n{self.title}\n{self.media_type}"
 
 
 class Contents(Struct, omit_defaults=True):
@@ -63,17 +90,58 @@ class Contents(Struct, omit_defaults=True):
     private: bool = False
 
 
+class CopyFolder(Struct, frozen=True):
+    """Where new copies go. It is made when the first one comes."""
+
+    path: Path
+
+    def make(self) -> None:
+        """Make the folder, for its owner alone."""
+        self.path.mkdir(0o700, parents=True, exist_ok=True)
+
+    @contextmanager
+    def scratch(self) -> Iterator[IO[bytes]]:
+        """Yield an empty file, which another process can open by its name."""
+        self.make()
+        file = tempfile.NamedTemporaryFile(dir=self.path, prefix="partial-", delete=False)  # noqa: SIM115
+        try:
+            with file:
+                yield file
+        finally:
+            Path(file.name).unlink(missing_ok=True)
+
+    def write(self, chunks: Iterable[bytes]) -> str:
+        """Keep some bytes, and return their digest."""
+        hasher = xxh3_128()
+        with self.scratch() as file:
+            for chunk in chunks:
+                hasher.update(chunk)
+                file.write(chunk)
+            file.close()
+            Path(file.name).replace(self.path / hasher.hexdigest())
+        return hasher.hexdigest()
+
+
 class Copies:
     """The copies of one workspace, for any number of threads. Nothing is written until there is a copy."""
 
     def __init__(self, workspace: Path) -> None:
         self._folder = workspace / FOLDER
+        self.new = CopyFolder(self._folder)
         self._lock = threading.Lock()
         self._db: sqlite3.Connection | None = None
 
+    def item(self, key: str, copy: Copy) -> CopiedFile:
+        """Return a copy as a file for a stage to read."""
+        location = f"{self._folder_of(copy)}{os.sep}{copy.digest}"
+        return CopiedFile(key, location, copy.digest, title=copy.name, media_type=copy.media_type)
+
+    def _folder_of(self, copy: Copy) -> Path:
+        return self._folder
+
     @cached_property
     def _present(self) -> set[str]:
-        return set(os.listdir(self._folder))  # noqa: PTH208
+        return set(os.listdir(self._folder)) if self._folder.exists() else set()  # noqa: PTH208
 
     def has(self, key: str) -> bool:
         """Return whether a key is known, without loading the others."""
@@ -82,7 +150,7 @@ class Copies:
 
     @cached_property
     def known(self) -> dict[str, Contents]:
-        """What each key last gave. A damaged index is thrown away, with its copies."""
+        """What each key last gave. A damaged index is thrown away."""
         if not (self._folder / INDEX).exists():
             return {}
         decode = msgspec.msgpack.Decoder(Contents).decode
@@ -90,12 +158,16 @@ class Copies:
             return {key: decode(row) for key, row in self._index().execute("SELECT * FROM contents")}
         except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError, TypeError):
             self.close()
-            shutil.rmtree(self._folder)
+            self._remove_index()
             return {}
+
+    def _remove_index(self) -> None:
+        for path in self._folder.glob(f"{INDEX}*"):
+            path.unlink()
 
     def _index(self) -> sqlite3.Connection:
         if self._db is None:
-            self._make_folder()
+            self.new.make()
             self._db = sqlite3.connect(
                 self._folder / INDEX, 60, isolation_level=None, check_same_thread=False
             )
@@ -104,12 +176,6 @@ class Copies:
                 "CREATE TABLE IF NOT EXISTS contents (key TEXT PRIMARY KEY, record BLOB)"
             )
         return self._db
-
-    def _make_folder(self) -> None:
-        if not self._folder.exists():
-            self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
-            self._folder.mkdir(0o700, exist_ok=True)
-            (self._folder / ".gitignore").write_text("*\n")  # after a dry run, the workspace has none
 
     def close(self) -> None:
         """Let go of the index."""
@@ -134,23 +200,6 @@ class Copies:
                     "REPLACE INTO contents VALUES (?, ?)", (key, msgspec.msgpack.encode(contents))
                 )
 
-    def scratch(self) -> IO[bytes]:
-        """Return a file without a name, on the workspace's own disk."""
-        self._make_folder()
-        return tempfile.TemporaryFile(dir=self._folder)
-
-    def write(self, chunks: Iterable[bytes]) -> str:
-        """Keep some bytes, and return their digest. Half a copy is left for `keep_only` to remove."""
-        self._make_folder()
-        hasher = xxh3_128()
-        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-            for chunk in chunks:
-                hasher.update(chunk)
-                file.write(chunk)
-        digest = hasher.hexdigest()
-        Path(file.name).replace(self._folder / digest)
-        return digest
-
     def keep_only(self, is_needed: Callable[[str], bool]) -> None:
         """Remove the keys that are not needed, and every copy that no other key has."""
         if not self._folder.exists():
@@ -164,7 +213,7 @@ class Copies:
                 del self.known[key]
         used = {copy.digest for contents in self.known.values() for copy in contents.copies.values()}
         for name in os.listdir(self._folder):  # noqa: PTH208
-            if name not in used and not name.startswith((INDEX, ".gitignore")):
+            if name not in used and _OWN_NAME.fullmatch(name):
                 (self._folder / name).unlink()
 
     def erase(self, keys: Collection[str]) -> None:
@@ -176,13 +225,28 @@ class Copies:
 
 
 class PretendCopies(Copies):
-    """The copies in a dry run, which notes and removes nothing. The next build clears away what it wrote."""
+    """The copies in a dry run, which leaves the workspace as it is. New ones last as long as this process."""
+
+    def __init__(self, workspace: Path) -> None:
+        super().__init__(workspace)
+        self.new = CopyFolder(Path(_temporary_folder().name))
+
+    def _folder_of(self, copy: Copy) -> Path:
+        return self.new.path if (self.new.path / copy.digest).exists() else self._folder
+
+    def _remove_index(self) -> None:
+        pass
 
     def put(self, key: str, contents: Contents) -> None:
         self.known[key] = contents
 
     def keep_only(self, is_needed: Callable[[str], bool]) -> None:
         pass
+
+
+@cache
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="factloom-")
 
 
 def erase_copies(workspace: Path, keys: Iterable[str]) -> None:

@@ -122,7 +122,7 @@ def _copied(
 ) -> Contents:
     try:
         lines = at_most(harvest.rules.max_bytes, _lines(connection, query))
-        return Contents(copies={key: Copy(name, harvest.copies.write(lines), ROWS)})
+        return Contents(copies={key: Copy(name, harvest.copies.new.write(lines), ROWS)})
     finally:
         with _explaining("The connection was lost"):
             connection.rollback()

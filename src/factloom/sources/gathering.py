@@ -9,7 +9,7 @@ from pathlib import Path
 
 from factloom.engine import Failure, File, Items, is_dry_run
 from factloom.sources import local
-from factloom.sources.copies import Copies, Copy, PretendCopies
+from factloom.sources.copies import Copies, PretendCopies
 from factloom.sources.harvest import Harvest
 from factloom.sources.rules import Rules
 from factloom.sources.selection import Selection, lineage
@@ -20,19 +20,19 @@ _MODULES: dict[Kind, str] = {"web": "web", "list": "web", "database": "databases
 
 def gather(
     sources: Iterable[Source], invalid: Mapping[str, str], workspace: Path, rules: Rules
-) -> Items[File | Copy]:
+) -> Items[File]:
     """Return each document that canonical sources give, and the reason for each key that gives none."""
     specs = list(map(spec_of, sources))
-    with closing(PretendCopies(workspace) if is_dry_run() else Copies(workspace)) as copies:
-        harvest = Harvest(workspace, rules, copies)
+    copies = PretendCopies(workspace) if is_dry_run() else Copies(workspace)
+    with closing(Harvest(workspace, rules, copies)) as harvest:
         in_place = local.gather([spec for spec in specs if kind_of(spec) == "path"], harvest)
         _gather_remote(specs, harvest)
         harvest.add_last_good()
         copies.keep_only(harvest.visited.__contains__)
     failed = harvest.failed | {key: Failure(reason) for key, reason in invalid.items()}
     failed, skipped = dict(sorted(failed.items())), dict(sorted(harvest.skipped.items()))
-    copied: Items[Copy] = Items(harvest.found, failed=failed, skipped=skipped)
-    return in_place | copied
+    copied = {key: copies.item(key, copy) for key, copy in harvest.found.items()}
+    return in_place | Items(copied, failed=failed, skipped=skipped)
 
 
 def _gather_remote(specs: list[SourceSpec], harvest: Harvest) -> None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
 
 from factloom.engine import Failure
 from factloom.sources.copies import Contents, Copies, Copy
@@ -11,6 +13,9 @@ from factloom.sources.credentials import scrubbed
 from factloom.sources.errors import SourceError
 from factloom.sources.rules import Rules
 from factloom.sources.selection import lineage
+
+if TYPE_CHECKING:
+    from factloom.sources.unpacking import Unpacker
 
 
 class Harvest:
@@ -23,6 +28,23 @@ class Harvest:
         self.skipped: dict[str, str] = {}
         self.visited: set[str] = set()
         self.known = copies.known  # loaded now, before any thread asks
+        self._unpacker: Unpacker | None = None
+        self._lock = Lock()
+
+    @property
+    def unpacker(self) -> Unpacker:
+        """What opens containers. It is loaded only by a build that has something to look into."""
+        from factloom.sources.unpacking import Unpacker
+
+        with self._lock:
+            self._unpacker = self._unpacker or Unpacker(self.copies.new, self.rules)
+            return self._unpacker
+
+    def close(self) -> None:
+        """Let go of the worker and the index."""
+        if self._unpacker:
+            self._unpacker.close()
+        self.copies.close()
 
     def take(
         self, key: str, obtain: Callable[[Contents | None], Contents], *templates: str

@@ -8,13 +8,15 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 from urllib.parse import urljoin
 
+import webencodings
+
 from factloom.sources.errors import SourceError, UnreachableError
 from factloom.sources.options import MIB
 from factloom.sources.streams import at_most, blaming_damage, chunks_of
 
 LARGEST_LIST = 64 * MIB  # the sitemap protocol allows 50 MB
 _ROOT = re.compile(
-    r"\ufeff?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*)?>)*+"
+    r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*)?>)*+"
     r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF(?=[^>]*purl\.org/rss/1\.0/['\"]))[\s>/]",
     re.DOTALL,
 )
@@ -27,23 +29,27 @@ _PATHS = {
 }
 
 
-def listed(text: str) -> list[str]:
+def listed(data: bytes) -> list[str]:
     """Return the lines of a list of URLs, without comments and empty ones."""
-    lines = (line.strip().strip('"') for line in text.splitlines())
+    lines = (line.strip().strip('"') for line in _text(data).splitlines())
     return [line for line in lines if line and not line.startswith("#")]
+
+
+def _text(data: bytes) -> str:
+    text: str = webencodings.decode(data, webencodings.UTF8)[0]
+    return text
 
 
 def links_in(file: IO[bytes], base: str, media_type: str | None) -> list[str] | None:
     """Return what a download links to, if it is a sitemap, a feed or a list of URLs."""
     if (media_type or "").startswith("text/uri-list"):
-        return listed(_whole(file).decode("utf-8-sig", "replace"))
+        return listed(_whole(file))
     try:
         with blaming_damage():
             head = _plain(file).read(8192)
     except SourceError:
         return None
-    text = head.decode("utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8", "replace")
-    return list(_xml_links(_whole(file), base)) if _ROOT.match(text) else None
+    return list(_xml_links(_whole(file), base)) if _ROOT.match(_text(head)) else None
 
 
 def _plain(file: IO[bytes]) -> Any:

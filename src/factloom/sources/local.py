@@ -70,10 +70,7 @@ def _sort(walk: Walk, harvest: Harvest) -> tuple[list[str], list[str]]:
 def _unpacked(key: str, path: str, stamp: str, harvest: Harvest, before: Contents | None) -> Contents:
     if before and before.stamp == (stamp,):
         return before
-    from factloom.sources.containers import unpack_local
-
-    with Path(path).open("rb") as file:
-        contents = unpack_local(key, file, harvest.copies, harvest.rules)
+    contents = harvest.unpacker.unpack(key, key.rpartition("/")[2], path, is_local=True)
     contents.stamp = (stamp,)
     return contents
 

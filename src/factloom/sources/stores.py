@@ -10,7 +10,7 @@ from typing import Any
 
 import fsspec
 
-from factloom.sources import containers, credentials
+from factloom.sources import credentials
 from factloom.sources.copies import Contents
 from factloom.sources.errors import SourceError, UnreachableError, too_large
 from factloom.sources.harvest import Harvest
@@ -109,9 +109,10 @@ def _obtain(
     limit = harvest.rules.max_bytes
     if (info.get("size") or 0) > limit:
         raise too_large(limit)
-    with harvest.copies.scratch() as file:
+    with harvest.copies.new.scratch() as file:
         with _explaining(), system.open(info["name"], "rb") as stream:
             file.writelines(at_most(limit, chunks_of(stream)))
-        contents = containers.unpack(key, key.rpartition("/")[2], file, harvest.copies, harvest.rules)
+        file.flush()
+        contents = harvest.unpacker.unpack(key, key.rpartition("/")[2], file.name)
     contents.stamp = stamp
     return contents

@@ -18,6 +18,7 @@ EXPANSION_RATIO = 200
 EXPANSION_FLOOR = 256 * MIB
 BYTES_FOR_A_MEMBER = 20
 MEMBERS_FLOOR = 10_000
+SECONDS_FLOOR, BYTES_A_SECOND = 60, 20_000
 CHUNK = 1 << 16
 
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
@@ -28,11 +29,12 @@ class BombError(Exception):
 
 
 class Budget:
-    """How much one container may expand to, with everything that is nested in it."""
+    """How much one container may expand to, with all that is nested in it, and how long that may take."""
 
     def __init__(self, size: int) -> None:
         self._most_bytes = self._bytes = max(EXPANSION_FLOOR, EXPANSION_RATIO * size)
         self._most_members = self._members = max(MEMBERS_FLOOR, size // BYTES_FOR_A_MEMBER)
+        self.seconds = SECONDS_FLOOR + size // BYTES_A_SECOND
 
     def afford(self, size: int) -> None:
         """Refuse the container if it could not expand by this much more."""

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from multiprocessing.pool import ThreadPool
-from pathlib import Path
 from typing import IO
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
-from factloom.sources import containers, credentials, links
+from factloom.sources import credentials, links
 from factloom.sources.copies import Contents
 from factloom.sources.errors import SourceError, UnreachableError
 from factloom.sources.fetching import Download, Fetcher, Request, origin_of
@@ -88,26 +88,33 @@ def _first_links(root: _Root, harvest: Harvest) -> list[_Link]:
     key = key_of(root.spec)
     if root.spec.url:
         return [_Link(key, root.spec.url, root, root.spec.url)]
-    urls: list[str] = []
+    urls: dict[str, str] = {}
 
     def read(before: Contents | None) -> Contents:
-        urls.extend(map(credentials.withhold, _lines(path_of(key, harvest.workspace))))
-        return Contents(links=tuple(map(_key, urls)))
+        urls.update(_by_key(links.listed(path_of(key, harvest.workspace).read_bytes()), _key))
+        return Contents(links=tuple(urls))
 
     if harvest.take(key, read) is None:
-        urls = list(harvest.known.get(key, Contents()).links)
-    return [_Link(_key(url), url, root, url) for url in urls]
+        urls = {known: known for known in harvest.known.get(key, Contents()).links}
+    # A list is often somebody else's work, and must not be able to send the environment to a host.
+    for refused in filter(lambda one: credentials.has_variable(urls[one]), list(urls)):
+        harvest.fail(refused, "A file of URLs cannot use variables. Name this URL as a source.", False)
+        del urls[refused]
+    return [_Link(one, url, root, url) for one, url in urls.items()]
 
 
-def _lines(path: Path) -> list[str]:
-    data = path.read_bytes()
-    return links.listed(
-        data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    )
+def _by_key(urls: Iterable[str], key_of_url: Callable[[str], str]) -> dict[str, str]:
+    """Return URLs by key. Those that differ only in a credential, as download links do, are numbered."""
+    found: dict[str, str] = {}
+    seen: Counter[str] = Counter()
+    for url in dict.fromkeys(url.partition("#")[0] for url in urls):
+        seen[key := key_of_url(url)] += 1
+        found[key if seen[key] == 1 else f"{key}#{seen[key]}"] = url
+    return found
 
 
 def _key(url: str) -> str:
-    return re.sub(r"(?<=://)[^/?]*@", "", credentials.hide_in_url(url.partition("#")[0]), count=1)
+    return re.sub(r"(?<=://)[^/?]*@", "", credentials.hide_in_url(url), count=1)
 
 
 def _visit(link: _Link, fetcher: Fetcher, harvest: Harvest) -> list[_Link]:
@@ -118,7 +125,7 @@ def _visit(link: _Link, fetcher: Fetcher, harvest: Harvest) -> list[_Link]:
     fresh: dict[str, str] = {}
 
     def obtain(before: Contents | None) -> Contents:
-        with harvest.copies.scratch() as file:
+        with harvest.copies.new.scratch() as file:
             download = fetcher.fetch(_request(link), before.stamp if before else (), file)
             if download is None:
                 return before or Contents()
@@ -155,13 +162,12 @@ def _request(link: _Link) -> Request:
     return Request(link.url if link.depth else named, headers, origin, link.guarded)
 
 
-def _keyed(link: _Link, urls: list[str]) -> Iterator[tuple[str, str]]:
-    """Yield the key and the URL of each link in a download."""
+def _keyed(link: _Link, urls: list[str]) -> dict[str, str]:
+    """Return the links in a download, by key."""
+    if urls and link.depth >= DEEPEST:
+        raise SourceError(f"It is a sitemap or feed nested over {DEEPEST} deep. Name it as a source.")
     secret_part = re.sub(r"^(\w+://[^/]*|\$\{\w+\}(?=/))", "", link.named)
-    for url in urls:
-        if link.depth >= DEEPEST:
-            raise SourceError(f"It is a sitemap or feed nested over {DEEPEST} deep. Name it as a source.")
-        yield _key(credentials.scrubbed(url, secret_part)), url.partition("#")[0]
+    return _by_key(urls, lambda url: _key(credentials.scrubbed(url, secret_part)))
 
 
 def _contents(
@@ -172,7 +178,8 @@ def _contents(
         is_kept = all(key == url for key, url in found.items())
         return Contents(download.stamp if is_kept else (), links=tuple(found), private=download.private)
     name = download.file_name or _name(credentials.scrubbed(download.url, link.named))
-    contents = containers.unpack(link.key, name, file, harvest.copies, harvest.rules, download.media_type)
+    file.flush()
+    contents = harvest.unpacker.unpack(link.key, name, file.name, download.media_type)
     contents.stamp = download.stamp
     return contents
 

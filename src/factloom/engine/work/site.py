@@ -74,6 +74,6 @@ def _on_disk(ref: Ref, folder: str) -> Ref:
     digest, data = ref
     if not isinstance(data, Enclosed):
         return ref
-    path = Path(mkdtemp(dir=folder), data.file.name)
+    path = Path(mkdtemp(dir=folder), data.file.path.name)
     path.write_bytes(data.content)
     return digest, replace(data.file, location=str(path), stamp=stamp_of(path.stat()))
