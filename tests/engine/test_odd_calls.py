@@ -3,9 +3,10 @@
 import asyncio
 import signal
 import threading
+import weakref
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
+from functools import partial, singledispatch
 
 import pytest
 from scripts import run, write
@@ -127,6 +128,12 @@ def test_a_generator_reaches_every_stage_whole(execute):
     def doubled(numbers):
         yield from (2 * number for number in numbers)
 
+    @stage
+    async def later(doubled):
+        for number in doubled:
+            yield number
+
+    assert execute(doubled, later, numbers=[1]).output == [2]
     first, second = (stage(lambda doubled, numbers: sum(doubled) + sum(numbers), name=name) for name in "ab")
     assert execute(doubled, first, second, numbers=(n for n in range(3))).output == {"a": 9, "b": 9}
 
@@ -193,6 +200,20 @@ def test_a_script_gets_its_own_classes_back_from_saved_results(tmp_path):
         print(list(result.output.values()) == values, result.stages["same"].reused)
     """
     assert [run(write(tmp_path / "main.py", script)) for _ in range(2)] == ["True 0", "True 3"]
+
+
+def test_a_function_that_dispatches_travels_to_a_worker(execute):
+    size = singledispatch(lambda thing: 1)
+    size.register(str, lambda thing: len(thing))
+    sizes = stage(lambda thing: size(thing), name="sizes", each=True)
+    assert execute(sizes, thing=Items([5, "abc"]), options={"max_workers": 1}).output == {0: 1, 1: 3}
+
+
+def test_a_stage_that_cannot_be_sent_fails_quietly(execute, capfd):
+    reference = weakref.ref(Items)
+    result = execute(stage(lambda thing: reference, name="held", each=True), thing=Items([1]))
+    assert "cannot be sent" in result.errors[0].error
+    assert capfd.readouterr().err == ""
 
 
 def test_a_pattern_skips_the_workspace_and_needs_its_folder(tmp_path):

@@ -40,6 +40,27 @@ SOURCES = {
         def value(number):
             return Options().limit
     """,
+    "a method that dispatches": """
+        import functools
+        class Sizes:
+            @functools.singledispatchmethod
+            def of(self, thing):
+                return 0
+            @of.register
+            def _(self, thing: int):
+                return 111
+            @of.register
+            def _(self, thing: str):
+                return len(thing)
+        def value(number):
+            return Sizes().of(number)
+    """,
+    "a stage that names a stream": """
+        from sys import stderr
+        def value(number):
+            print(number, file=stderr)
+            return 111
+    """,
     "a pydantic default": """
         import pydantic
         class Options(pydantic.BaseModel):

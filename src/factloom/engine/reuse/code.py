@@ -11,7 +11,7 @@ import pickle
 import sys
 from _thread import LockType, RLock, _local
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partialmethod, singledispatchmethod
 from importlib import import_module
 from importlib.util import resolve_name
 from types import FunctionType, MappingProxyType, ModuleType, SimpleNamespace
@@ -206,6 +206,8 @@ def _class_members(kind: type) -> list[tuple[str, object]]:
             members.append((name, (member.fget, member.fset)))
         elif isinstance(member, cached_property):
             members.append((name, member.func))
+        elif isinstance(member, singledispatchmethod | partialmethod):
+            members.append((name, vars(member)))
         elif name == "_member_map_":  # an enum's members may be pickled by name alone
             members.append((name, {key: one.value for key, one in member.items()}))
         elif name == "__annotations__":
@@ -251,4 +253,6 @@ class _Hasher(pickle.Pickler):
             return "own", value.__fingerprint__()
         if isinstance(value, MappingProxyType):
             return "view", dict(value)
+        if value is sys.stdout or value is sys.stderr:
+            return "stream"
         return "lock" if isinstance(value, LOCKS) else None

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence, Set, Sized
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence, Set, Sized
 from time import monotonic
-from types import CoroutineType
+from types import AsyncGeneratorType, CoroutineType
 from typing import Any
 
 from factloom.engine.errors import FatalError, flag
@@ -115,6 +115,8 @@ class Caller:
         stage = self._stage
         plain = isinstance(stage, FunctionStage)
         value = stage.call(arguments) if plain else stage.run(PipelineContext(arguments))  # type: ignore[attr-defined]
+        if type(value) is AsyncGeneratorType:
+            value = _listed(value)
         if type(value) is CoroutineType:
             value = self._resources.wait_for(value)
         if plain:
@@ -207,6 +209,10 @@ class Caller:
             only_call[0] = notes
         else:
             current.set(notes)
+
+
+async def _listed(values: AsyncIterator[Any]) -> list[Any]:
+    return [value async for value in values]
 
 
 def _halts(outcome: Outcome) -> bool:

@@ -25,6 +25,8 @@ import os, pickle, sys
 requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
+if not requests.peek():  # it was started for a job that could not be sent
+    sys.exit()
 sys.path[:], sys.argv[:], parent, progress = pickle.load(requests)
 from factloom.engine.work.worker import main
 main(parent, progress, requests, replies)

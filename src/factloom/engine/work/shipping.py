@@ -11,7 +11,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, singledispatch
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from threading import Lock, RLock, local
@@ -32,6 +32,7 @@ from factloom.engine.work.tasks import Job, Output
 
 _NEW_LOCKS = {type(Lock()): Lock, type(RLock()): RLock, local: local}
 _STRUCT_OPTIONS = ("frozen", "order", "array_like", "tag", "tag_field")
+_DISPATCHING = singledispatch(len).__code__  # type: ignore[attr-defined]
 _registering = Lock()
 
 
@@ -145,6 +146,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return getattr, (sys.modules[obj.__module__], obj.__qualname__)
         if isinstance(obj, MEMOISED) and not _is_found(obj):
             return _memoised, (obj.__wrapped__, obj.cache_parameters())
+        if isinstance(obj, FunctionType) and obj.__code__ is _DISPATCHING and not _is_found(obj):
+            registry = dict(vars(obj)["registry"])
+            return singledispatch, (registry[object],), registry, None, None, _register
         if isinstance(obj, CodeType):  # cloudpickle drops the file's name, which tracebacks need
             return marshal.loads, (marshal.dumps(obj),)
         if isinstance(obj, cached_property):
@@ -184,6 +188,11 @@ def _set_members(kind: type, members: dict[str, object]) -> None:
 
 def _memoised(function: FunctionType, parameters: dict[str, Any]) -> object:
     return lru_cache(**parameters)(function)
+
+
+def _register(function: Any, registry: dict[type, FunctionType]) -> None:
+    for kind, implementation in registry.items():
+        function.register(kind, implementation)
 
 
 def _dumps(value: object) -> bytes:
