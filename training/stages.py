@@ -49,8 +49,14 @@ STAGES = {
             "mixed", "wikipedia", 2000, (0.82, 0.65), {"sparse": 48, "dense": 6, "everyday": 20, **_OTHERS}
         ),
         Stage("broad", "mixed", 1800, (0.65, 0.47), {"sparse": 58, "dense": 8, "everyday": 15, **_OTHERS}),
-        Stage("long", "broad", 2600, (0.47, 0.22), {"sparse": 56, "dense": 10, "everyday": 17, **_LATE}),
-        Stage("settle", "long", 1400, (0.22, 0.0), {"sparse": 38, "dense": 28, "everyday": 17, **_LATE}),
+        Stage("long", "broad", 1800, (0.47, 0.3), {"sparse": 56, "dense": 10, "everyday": 17, **_LATE}),
+        Stage(
+            "settle",
+            "long",
+            1400,
+            (0.26, 0.0),
+            {"sparse": 38, "dense": 26, "everyday": 17, **_LATE, "news": 4},
+        ),
     ]
 }
 

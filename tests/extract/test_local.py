@@ -84,6 +84,11 @@ def test_places_that_are_only_near_each_other_in_a_speech_are_not_related(model)
     assert triples(model, text) == set()
 
 
+def test_an_address_places_a_town_and_a_list_does_not(model):
+    assert ("Lyon", "country", "France") in triples(model, "We opened an office in Lyon, France, last year.")
+    assert triples(model, "We opened offices in Lyon, Spain, and Chile last year.") == set()
+
+
 def test_a_surname_and_an_acronym_take_the_full_name(model):
     text = f"{CURIE} Curie wrote to the European Space Agency (ESA). The ESA replied."
     named = {wording: name.label for wording, name in mentions(model, text)}
@@ -138,6 +143,15 @@ def test_a_dense_list_of_names_is_read_with_few_claims(model):
     text = ", ".join(f"{chance.choice(first)} {chance.choice(last)}" for _ in range(600))
     assert len(mentions(model, text)) > 500
     assert len(claims(model, text)) < 10
+
+
+def test_a_long_run_of_places_is_read_to_its_end(model):
+    text = (
+        "We went to Tampa "
+        + " ".join(["Ohio", "Texas", "Chile", "Paris"] * 17)
+        + " but never to Florida, USA."
+    )
+    assert mentions(model, text)[-1][0] == "USA"
 
 
 @pytest.mark.parametrize("text", ["", " \n\n ", "\u200b", "...", "a" * 5000, "Acme " * 900, "- " * 900])

@@ -12,7 +12,7 @@ _WORDS = {
     "P36 P1376": "capital|seat",
     "P37 P364 P1412": "language|sp[eo]ak|spoke|writ",
     "P69": "stud|graduat|educat|attend|degree|alumn|doctorate|ph|enrol|went to|transferred|bachelor|master",
-    "P102": "member|party|joined|democrat|republican|labour|conservative",
+    "P102": "member|party|joined|leader|candidate|nominee|senator|politician",
     "P112": "found|establish|start|creat|set up|launch|form|brainchild|began",
     "P127 P355 P749": "own|acqui|bought|buy|purchas|stake|control|sold|sale|take|took|subsidiar|parent"
     "|unit|arm|division|part of|belong|affiliat|share|merg|snap|absorb|brand|holding|paid|company",
@@ -20,6 +20,7 @@ _WORDS = {
     "P155 P156 P1365 P1366": "follow|preced|succe|replac|sequel|renamed|supersed",
     "P159": "base|head|office|seat|home|located|of|from",
     "P169": "ceo|chief|boss|head|r[au]n|le[ad]|managing|helm|charge|reins|top job",
+    "P403": "mouth|flow|tributar|empt|join|drain|discharg",
     "P463": "member|join(?!ed us)|belong|admitted|elected|part of|fellow",
     "P488": "chair|president|leader",
     "P551": "liv(?:e|ing)|resid|mov|settl|home|grew|relocat",

@@ -1,4 +1,4 @@
-"""Words for peoples and faiths, which the training data counts as places and organisations."""
+"""Countries, and the words for peoples and faiths that the training data counts as places and bodies."""
 
 import re
 
@@ -21,5 +21,29 @@ DEMONYM = re.compile(
     r"|(?:azerbaijan|bangladesh|iraq|israel|kuwait|pakistan|qatar|saud|somal|yemen)is?"
     r"|(?:afghan|arab|argentine|czech|filipino|greek|kurd|serb|slovak|thai|turk)s?"
     r"|dutch|french|icelandic|swiss|welsh)",
+    re.IGNORECASE,
+)
+COUNTRY = re.compile(
+    r"(?!new mexico|new england)(?:.* )?(?:u\.?s\.?(?:a\.?)?|u\.?k\.?|empire|federation|republic|kingdom"
+    r"|afghanistan|albania|algeria|america|andorra|angola|argentina|armenia|australia|austria"
+    r"|austria-hungary|azerbaijan|bahamas|bahrain|bangladesh|barbados|belarus|belgium|belize"
+    r"|benin|bhutan|bolivia|bosnia|botswana|brazil|britain|brunei|bulgaria|burkina faso|burma"
+    r"|burundi|cambodia|cameroon|canada|chad|chile|china|colombia|congo|costa rica|croatia|cuba"
+    r"|cyprus|czech republic|czechia|czechoslovakia|denmark|djibouti|dominican republic|ecuador"
+    r"|egypt|el salvador|england|eritrea|estonia|eswatini|ethiopia|fiji|finland|france|gabon"
+    r"|gambia|georgia|germany|ghana|greece|guatemala|guinea|guyana|haiti|holland|honduras"
+    r"|hungary|iceland|india|indonesia|iran|iraq|ireland|israel|italy|ivory coast|jamaica|japan"
+    r"|jordan|kazakhstan|kenya|korea|kosovo|kuwait|kyrgyzstan|laos|latvia|lebanon|lesotho"
+    r"|liberia|libya|liechtenstein|lithuania|luxembourg|macedonia|madagascar|malawi|malaysia"
+    r"|maldives|mali|malta|mauritania|mauritius|m[eé]xico|moldova|monaco|mongolia|montenegro"
+    r"|morocco|mozambique|myanmar|namibia|nepal|netherlands|new zealand|nicaragua|niger|nigeria"
+    r"|norway|oman|pakistan|palestine|panama|paraguay|persia|peru|philippines|poland|portugal"
+    r"|prussia|qatar|romania|russia|rwanda|saudi arabia|scotland|senegal|serbia|sierra leone"
+    r"|singapore|slovakia|slovenia|somalia|south africa|soviet union|spain|sri lanka|sudan"
+    r"|suriname|sweden|switzerland|syria|taiwan|tajikistan|tanzania|thailand|togo|trinidad"
+    r"|tunisia|turkey|turkmenistan|uae|uganda|ukraine|united arab emirates|united kingdom"
+    r"|united states|uruguay|ussr|uzbekistan|venezuela|vietnam|wales|yemen|yugoslavia|zambia"
+    r"|zimbabwe"
+    r")(?: and .*)?",
     re.IGNORECASE,
 )

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from factloom.extract.local import support
+from factloom.extract.local import genres, support
 from factloom.extract.local.graphs import Floats, Graph
 from factloom.extract.local.known import with_known
-from factloom.extract.local.labels import LABELS, PHRASE, RELATIONS, SAME, TERM, UNSTATED, phrase
+from factloom.extract.local.labels import LABELS, PHRASE, RELATIONS, SAME, TERM, UNSTATED
 from factloom.extract.local.names import Key, Names
 from factloom.extract.local.pairs import Tagged, lay_out
+from factloom.extract.local.phrases import best_phrase
 from factloom.extract.local.quotes import quote
 from factloom.extract.local.tags import decode
 from factloom.extract.local.windows import Ints, Vocabulary, Window
@@ -25,7 +26,7 @@ from factloom.sentences import Span
 FLOOR = 0.25
 """Claims with less confidence than this are not worth keeping."""
 
-_MAX_MENTIONS, _MAX_PHRASE_WORDS = 72, 6
+_MAX_MENTIONS = 72
 _PHRASE, _SAME, _UNSTATED, _COUNTRY, _WITHIN = map(LABELS.index, [PHRASE, SAME, UNSTATED, "P17", "P131"])
 
 
@@ -73,7 +74,7 @@ class English:
         links: list[_Link] = []
         for reading in self._read(self.vocabulary.windows(text, blocks)):
             window, tagged = reading.window, list(reading.certainty)
-            tagged = with_known(window, tagged if reading.entry else support.uncited(window, tagged), known)
+            tagged = with_known(window, tagged if reading.entry else genres.uncited(window, tagged), known)
             keys = names.add([(window.wording(one.first, one.last), one.type) for one in tagged])
             found = list(zip(keys, tagged, strict=True))
             mentions += [(key, window.span(one.first, one.last)) for key, one in found]
@@ -85,7 +86,7 @@ class English:
     def _read(self, windows: Iterable[Window]) -> Iterator[_Reading]:
         entry = False
         for number, window in enumerate(windows):
-            entry = entry if number else support.is_entry(window)
+            entry = entry if number else genres.is_entry(window)
             tags, states, attention = self._encoder(
                 ids=window.ids, shapes=window.shapes, firsts=window.firsts
             )
@@ -121,22 +122,9 @@ class English:
     def _phrase(
         self, reading: _Reading, mentions: list[Tagged], subject: Tagged, object_: Tagged
     ) -> Predicate | None:
-        """Return the words that link two mentions, from the sentence of the later one."""
-        window = reading.window
         firsts, lasts = np.array([subject[:2], object_[:2]], np.int64).T.copy()
         [scores] = self._phraser(states=reading.states, firsts=firsts, lasts=lasts)
-        sentence = window.sentence_words(window.sentence_of[firsts.max()])
-        spans = (
-            (first, last)
-            for first in sentence
-            for last in range(first, min(first + _MAX_PHRASE_WORDS, sentence.stop))
-            if all(last < end.first or first > end.last for end in (subject, object_))
-        )
-        best = max(spans, key=lambda span: scores[span[0], 0] + scores[span[1], 1], default=None)
-        if not best or not support.reads_on(window, mentions, Tagged(*best, PHRASE), (subject, object_)):
-            return None
-        label = window.wording(*best).lower()
-        return phrase(label) if label[:1].isalpha() and object_.type not in VALUE_TYPES else None
+        return best_phrase(reading.window, mentions, subject, object_, scores)
 
 
 def _sigmoid(scores: Floats) -> Floats:

@@ -1,0 +1,53 @@
+"""Choose the document's own words for a link that no known relation fits."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from factloom.extract.local.graphs import Floats
+from factloom.extract.local.labels import LOCATION, ORGANIZATION, PHRASE, TERM, phrase
+from factloom.extract.local.outlines import ENDS_NAME, outline
+from factloom.extract.local.pairs import Tagged
+from factloom.extract.local.windows import Window
+from factloom.records import VALUE_TYPES, Predicate
+
+_MAX_WORDS = 6
+_OWNED = re.compile(r"\b[A-Z]\w+ of (?:the )?\w+$")
+_BEFORE_OBJECT = re.compile(
+    r"(?:(?!(?:of|in|on|at|to|by|for|from|with|after|as|and|that)\b)[a-z-]++ ?){0,4}(?:[LN][ ,&]*+)*+"
+    r"(?:(?:and|or|as well as)(?: the)?)?"
+)
+
+
+def best_phrase(
+    window: Window, mentions: Sequence[Tagged], subject: Tagged, object_: Tagged, scores: Floats
+) -> Predicate | None:
+    """Return the best words of the later mention's sentence, by each one's score as first and as last."""
+    sentence = window.sentence_words(window.sentence_of[max(subject, object_).first])
+    spans = (
+        Tagged(first, last, PHRASE)
+        for first in sentence
+        for last in range(first, min(first + _MAX_WORDS, sentence.stop))
+        if all(last < end.first or first > end.last for end in (subject, object_))
+    )
+    best = max(spans, key=lambda span: scores[span.first, 0] + scores[span.last, 1], default=None)
+    if not best or best < min(subject, object_) or object_.type in VALUE_TYPES:
+        return None
+    if subject < best < object_ and not _links(window, mentions, subject, best, object_):
+        return None
+    label = window.wording(best.first, best.last).lower()
+    return phrase(label) if label[0].isalpha() else None
+
+
+def _links(
+    window: Window, mentions: Sequence[Tagged], subject: Tagged, words: Tagged, object_: Tagged
+) -> bool:
+    """In "the Secretary of Defense passed sweeping IRS reforms", the verb is about neither name."""
+    before = window.wording(max(0, subject.first - 3), subject.first)
+    after = outline(window, mentions, object_.last + 1, min(object_.last + 2, len(window.words)))
+    return not (
+        (subject.type != TERM and words.first == subject.last + 1 and _OWNED.search(before))
+        or (object_.type in (ORGANIZATION, LOCATION) and not ENDS_NAME.match(after))
+        or not _BEFORE_OBJECT.fullmatch(outline(window, mentions, words.last + 1, object_.first))
+    )
