@@ -106,3 +106,24 @@ def test_forgetting_reaches_what_a_source_said_under_an_earlier_name(folder, bui
     build()
     forget("final.ttl", workspace)
     assert holders(workspace, "Zanzibar") == []
+
+
+@pytest.mark.parametrize("kind", ["different", "reject"])
+def test_parting_what_a_source_calls_the_same_parts_entities_and_facts(folder, build, workspace, kind):
+    folder.write("a.ttl", ":a <http://www.w3.org/2002/07/owl#sameAs> :b ; :age 3 . :b :age 4 .")
+    [same] = (fact.id for fact in build().facts(inferred=False) if fact.predicate.label == "sameAs")
+    about = [same] if kind == "reject" else ["http://example.org/a", "http://example.org/b"]
+    correct(kind, *about, workspace=workspace)
+    kb = build()
+    assert [(fact.subject.label, fact.object.label) for fact in kb.facts()] == [("a", "3"), ("b", "4")]
+    assert kb.why("http://example.org/b").iri == "http://example.org/b"
+    correct(kind, *about, workspace=workspace, undo=True)
+    assert len(build().facts()) == 6
+
+
+def test_forgetting_reaches_a_decision_about_what_was_inferred_from_a_source(folder, build, workspace):
+    folder.write("axioms.ttl", ":pin <http://www.w3.org/2000/01/rdf-schema#subPropertyOf> :code . :a :p :b .")
+    folder.write("secret.ttl", ':a :pin "xyzzy" .')
+    correct("reject", build().facts(inferred=True)[0].id, workspace=workspace)
+    forget(folder.path / "secret.ttl", workspace)
+    assert not holders(workspace, "xyzzy")

@@ -101,6 +101,11 @@ def test_no_cell_becomes_a_formula(curie, tmp_path):
         assert {"'=1+1", NOTE} < cells
 
 
+def test_no_part_of_a_cell_becomes_a_formula_where_tabs_or_semicolons_end_cells(new_project, tmp_path):
+    new_project().write("a.ttl", r':a :p "x\t=1+1;@A1\t-5" .').build().export(tmp_path / "g.csv")
+    assert [row["object"] for row in rows_of(tmp_path / "g.csv")] == ["x\t'=1+1;'@A1\t-5"]
+
+
 def test_an_export_does_not_depend_on_history(new_project):
     direct, winding = new_project(), new_project()
     winding.write("z.ttl", ":z :p [ :q 2 ], :a .").write("gone.ttl", ":z :q :b .").build()

@@ -7,7 +7,7 @@ import sys
 import pytest
 from reasoner import HEADER, inferred
 
-from factloom import PipelineDefinitionError
+from factloom import KnowledgeBase, PipelineDefinitionError, correct
 
 SHAPES = """@prefix sh: <http://www.w3.org/ns/shacl#> .
     :People sh:targetClass :Person ;
@@ -37,6 +37,15 @@ def test_the_commands_print_a_proof_and_both_sides_of_a_conflict(folder, write, 
     assert conflict["preferred"] == conflict["facts"][0]["id"]
     shown = cli("conflicts").stdout
     assert all(words in shown for words in ("✓ m — born → warsaw", "docs/b.ttl", "more independent sources"))
+
+
+def test_the_last_side_that_the_user_chose_is_preferred(folder, workspace, build):
+    for year in (1867, 1868):
+        folder.write(f"{year}.ttl", f":m wdt:P569 {year} .")
+    for fact in build().facts():
+        correct("prefer", fact.id, workspace=workspace)
+        with KnowledgeBase(workspace) as kb:
+            assert kb.conflicts()[0].preferred == fact.id
 
 
 def test_an_edit_to_the_ontology_or_the_rules_is_followed_and_no_edit_makes_no_version(folder, write, build):
@@ -72,6 +81,21 @@ def test_shapes_are_checked_against_inferred_facts_too(folder, write, build):
     folder.write("b.ttl", ":b :age 30 .")
     assert len(build().conflicts()) == 1
     assert build(shapes=[]).conflicts() == []
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("SELECT $this { SERVICE <urn:x> { $this ?p ?o } }", "never connects"),
+        ("SELECT $this FROM <urn:x> { $this ?p ?o }", "never connects"),
+        ("SELECT $this { {", "not valid SPARQL"),
+    ],
+)
+def test_a_shape_whose_query_is_wrong_or_would_connect_is_refused(folder, write, build, query, message):
+    pytest.importorskip("pyshacl")
+    folder.write("a.ttl", ":a a :Person ; :age 3 .")
+    build(shapes=[write("shapes.ttl", f'{SHAPES} :People sh:sparql [ sh:select "{query}" ] .')])
+    assert message in build.result.errors[0].error
 
 
 @pytest.mark.parametrize(

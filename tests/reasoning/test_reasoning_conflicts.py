@@ -51,6 +51,7 @@ def test_two_values_in_one_rdf_source_are_one_thing_as_owl_says_until_they_are_p
         (":warsaw", ":warszawa . :warsaw owl:sameAs :warszawa", True),
         (":Warsaw", ":Poland", True),
         (":Texas", ":USA", True),
+        (":Paris", ":Texas . :Paris wdt:P17 :USA", True),
         (":Warsaw", ":France . :Warsaw wdt:P17 :Poland", False),
         (":Poland", ":France", False),
         (":warsaw", ":lodz . :warsaw wdt:P17 :Poland . :lodz wdt:P17 :Poland", False),
@@ -84,10 +85,47 @@ def test_a_text_that_reports_both_sides_does_not_settle_their_conflict(reasoner)
     assert sides(reasoner.update({"1": [one], "2": [other], "3": [one, other]})) == [["paris", "warsaw"]]
 
 
-def test_a_doubtful_reading_raises_no_conflict_but_is_shown_in_one(reasoner):
-    sources = {"1": [claim("m P19 warsaw")], "2": [claim("m P19 lodz", 0.55)]}
-    assert sides(reasoner.update(sources)) == []
-    assert sides(reasoner.update(sources | {"3": [claim("m P19 paris")]})) == [["lodz", "paris", "warsaw"]]
+def test_sources_conflict_however_sure_their_readings_are(reasoner):
+    sources = {"1": [claim("m P19 warsaw", 0.55)], "2": [claim("m P19 lodz", 0.55)]}
+    assert sides(reasoner.update(sources)) == [["lodz", "warsaw"]]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "agree"),
+    [
+        ("Warsaw", "France", False),
+        ("London", "United_Kingdom", True),
+        ("Ochota", "Poland", True),
+        ("Chicago", "New_York", False),
+        ("Brooklyn", "New_York", True),
+        ("Tromsø", "Singapore", False),
+        ("York", "New_York_City", False),
+        ("Virginia", "West_Virginia", False),
+    ],
+)
+def test_places_from_text_conflict_unless_one_may_be_in_the_other(reasoner, one, other, agree):
+    kb = reasoner.update({place: [claim(f"Ann P19 {place}", named=True)] for place in (one, other)})
+    assert len(kb.conflicts()) == (not agree)
+
+
+def test_a_value_without_a_name_is_no_side_and_joins_no_sides(reasoner):
+    sources = {"1": ":m :born :warsaw .", "2": ":m :born [] ."}
+    assert sides(reasoner.update(sources, FUNCTIONAL)) == []
+    kb = reasoner.update(sources | {"3": ":m :born :paris ."}, FUNCTIONAL)
+    assert (sides(kb), inferred(kb)) == ([["paris", "warsaw"]], set())
+
+
+def test_sources_that_break_a_qualified_cardinality_conflict_and_join_nothing(reasoner):
+    axiom = (
+        ":P rdfs:subClassOf [ owl:onProperty :born ; owl:onClass :Town ; owl:maxQualifiedCardinality 1 ] ."
+    )
+    kb = reasoner.update({town: f":m a :P ; :born :{town} . :{town} a :Town ." for town in "ab"}, axiom)
+    assert (sides(kb), inferred(kb)) == ([["a", "b"]], set())
+
+
+def test_sides_that_agree_support_each_other(reasoner):
+    dates = ['"1867"^^xsd:gYear', '"1867-11-07"^^xsd:date', '"1868"^^xsd:gYear']
+    assert preferred(reasoner.update({d: f":m wdt:P569 {d} ." for d in dates})).startswith("1867")
 
 
 def test_a_longer_form_of_a_name_is_no_other_value(reasoner):

@@ -85,9 +85,15 @@ def test_an_old_version_proves_its_facts_by_the_ontology_and_rules_that_it_had(r
     assert (proof.rule, len(leaves(proof))) == ("near", 2)
 
 
-def test_the_default_ontology_infers_from_sure_facts_alone_and_adds_no_types(reasoner):
-    said = [claim("pierre P26 marie", 0.95), claim("paul P26 marie", 0.6), claim("marie P19 warsaw", 1.0)]
-    assert inferred(reasoner.update({"1": said})) == {"marie spouse pierre"}
+def test_the_default_ontology_turns_any_fact_round_and_adds_no_types(reasoner):
+    said = [claim(words, 0.55) for words in ("pierre P26 marie", "eve P25 marie", "marie P19 warsaw")]
+    assert inferred(reasoner.update({"1": said})) == {"marie spouse pierre", "marie child eve"}
+
+
+def test_the_default_ontology_chains_no_doubtful_link(reasoner):
+    said = [claim("a P131 b", 0.7), claim("c P150 b", 0.7), claim("c P131 d", 0.55)]
+    kb = reasoner.update({"1": said})
+    assert {(f.subject.label, f.object.label) for f in kb.facts(inferred=True)} == {("b", "c"), ("a", "c")}
 
 
 def test_the_default_ontology_puts_no_place_inside_itself(reasoner):

@@ -26,6 +26,8 @@ def decide(
         for id in map(str, about):
             made = _statement(snapshot, held, id)
             kept = {k: _others(snapshot, getattr(held, k), made) for k in ("reject", "prefer")}
+            if kind == "prefer":  # a new choice among a property's values takes the place of the last
+                kept[kind] = _others(snapshot, kept[kind], made, parts=2)
             held = replace(held, **kept | {kind: (*kept[kind], made)})
         return held
     names = tuple(dict.fromkeys(_checked(snapshot, name) for name in about))
@@ -64,9 +66,13 @@ def _statement(snapshot: Snapshot, held: Corrections, id: str) -> Statement:
     raise NotFoundError(f"Version {snapshot.version} has no fact {id!r}. `factloom facts` lists ids.")
 
 
-def _others(snapshot: Snapshot, statements: Sequence[Statement], it: Statement) -> tuple[Statement, ...]:
+def _others(
+    snapshot: Snapshot, statements: Sequence[Statement], it: Statement, parts: int = 3
+) -> tuple[Statement, ...]:
+    """Return the statements that differ from one in their first so many parts."""
+
     def resolved(statement: Statement) -> list[object]:
-        return [references.resolve(snapshot, term) or term for term in statement.terms()]
+        return [references.resolve(snapshot, term) or term for term in statement.terms()[:parts]]
 
     return tuple(statement for statement in statements if resolved(statement) != resolved(it))
 
@@ -87,7 +93,10 @@ def _checked(snapshot: Snapshot, written: str | Reference) -> str | Reference:
         used = "SELECT 1 FROM source CROSS JOIN occurrence ON source = source.id WHERE key = ? AND name = ?"
         found = [known for known in found if snapshot.value(used, reference.source, known.id)]
     if not found:
-        near = [facts.node(snapshot, term).label for term in lookup.search(snapshot, reference.name)[:3]]
+        nodes = [facts.node(snapshot, term) for term in lookup.search(snapshot, reference.name)[:3]]
+        if any(node.label == reference.name and not node.iri for node in nodes):
+            raise KnowledgeError(f"{reference} is a date or a number, and those are never joined or parted.")
+        near = [node.label for node in nodes if node.iri]
         cure = f"Did you mean {' or '.join(map(repr, near))}?" if near else "`factloom entities` lists them."
         raise NotFoundError(f"No entity is named {reference}. {cure}")
     if reference.source:  # it is set apart by its exact spelling there

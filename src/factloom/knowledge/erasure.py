@@ -6,7 +6,7 @@ from the sources that remain. So the history is what it would have been had they
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 import msgspec
 
@@ -17,6 +17,8 @@ from factloom.knowledge.align.groups import Known
 from factloom.knowledge.corrections import Corrections, Reference, Statement
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.errors import KnowledgeError
+from factloom.knowledge.infer import proofs
+from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import Term
 
 _PARTS_OF_A_SOURCE = ("passage", "place", "occurrence", "mention", "claim", "alias")
@@ -94,16 +96,34 @@ def _telltale(
 
     def telling(decision: Statement | tuple[str | Reference, ...]) -> bool:
         if isinstance(decision, Statement):
+            triple = [references.resolve(draft, term) for term in decision.terms()]
             stated_only_there = draft.value(
                 """SELECT min(source IN gone) FROM evidence_history CROSS JOIN claim ON claim.id = claim
                    WHERE s = ? AND p = ? AND o = ?""",
-                *(references.resolve(draft, term) for term in decision.terms()),
+                *triple,
             )
+            if stated_only_there is None and _was_inferred_from(draft, triple, keys):
+                return True
             return bool(stated_only_there) or telling((decision.subject, decision.object))
         named = map(Reference.of, decision)
         return any(name.source in keys or vanish(references.matching(draft, name)) for name in named)
 
     return telling
+
+
+def _was_inferred_from(draft: Draft, triple: Sequence[int | None], keys: Collection[str]) -> bool:
+    """Say whether a triple, when it was last inferred, rested on a fact that only these sources stated."""
+    last = draft.db.execute(
+        """SELECT s, p, o, since FROM fact_history WHERE s = ? AND p = ? AND o = ? AND since < ?
+           ORDER BY since DESC""",
+        (*triple, draft.version),
+    ).fetchone()
+    if not last:
+        return False
+    with Snapshot(draft.workspace, last[3]) as then:
+        proof = proofs.prove(then, last[:3])
+    stated = proofs.leaves(proof) if proof else ()
+    return any(all(cited.source in keys for cited in fact.evidence) for fact in stated)
 
 
 def _replay_alignment(draft: Draft) -> None:

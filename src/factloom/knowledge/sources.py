@@ -32,7 +32,7 @@ def find(snapshot: Snapshot, wanted: str) -> tuple[int, str]:
         return endings[0]
     choices = "".join(f"\n  {key}" for _, key in endings)
     cure = f"Give one of:{choices}" if endings else "`factloom sources` lists those that it has."
-    raise NotFoundError(f"Version {snapshot.version} has no source {wanted!r}. {cure}")
+    raise NotFoundError(f"The graph has no source {wanted!r}. {cure}")
 
 
 def text(snapshot: Snapshot, wanted: str) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+# Some spreadsheets end a cell at a tab or a semicolon too, and a quoted table row has tabs.
+_INNER_FORMULA = re.compile(r"""(?<=[\t;])[ "]*[=+\-@＝＋－＠][^\t;]*""")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -20,5 +22,12 @@ def write_csv(output: TextIO, header: Sequence[str], rows: Iterable[Iterable[obj
 
 def _inert(cell: object) -> object:
     if isinstance(cell, str):
-        return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+        text = (
+            _INNER_FORMULA.sub(lambda part: _marked(part[0]), cell) if "\t" in cell or ";" in cell else cell
+        )
+        return _marked(text) if _FORMULA.match(text) else text
     return str(cell).lower() if isinstance(cell, bool) else cell
+
+
+def _marked(text: str) -> str:
+    return text if _NUMBER.fullmatch(text.lstrip(" ")) else "'" + text

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import chain, product
+
+from msgspec.structs import replace
+
 from factloom.knowledge import terms
 from factloom.knowledge.align import references
 from factloom.knowledge.align.groups import TEXT
 from factloom.knowledge.corrections import Corrections
 from factloom.knowledge.draft import CHANGED_SOURCES, Draft
+from factloom.knowledge.terms import Term
 
 
 def update_evidence(draft: Draft) -> None:
@@ -43,9 +49,20 @@ def update_verdicts(draft: Draft, corrections: Corrections) -> None:
         for kind, statements in (("reject", corrections.reject), ("prefer", corrections.prefer))
         for statement in statements
     }
+    for one, other in _parted(draft, corrections):  # or inference would give each the facts of the other
+        rows.add((one, terms.intern(draft.db, Term(references.SAME_AS)), other, "reject"))
     with draft.scratch("decided", "(s, p, o, kind)"):
         draft.db.executemany("INSERT INTO decided VALUES (?, ?, ?, ?)", rows)
         draft.reconcile("verdict", "s, p, o, kind", "SELECT * FROM decided")
+
+
+def _parted(draft: Draft, corrections: Corrections) -> Iterator[tuple[int, ...]]:
+    """Yield, both ways round, the terms that the user keeps apart."""
+    query = "SELECT term FROM link WHERE name = ?"
+    for _, ruling in references.rulings(draft, replace(corrections, same=())):
+        for pair in ruling.different:
+            first, second = ({draft.value(query, name) for name in names} - {None} for names in pair)
+            yield from chain(product(first, second), product(second, first))
 
 
 def update_facts(draft: Draft) -> None:

@@ -9,8 +9,10 @@ from factloom.knowledge.align import keys
 from factloom.knowledge.align.groups import GIVEN, TEXT, Known, Rulings
 from factloom.knowledge.corrections import Corrections, Reference
 from factloom.knowledge.snapshot import Snapshot
-from factloom.knowledge.terms import Term
+from factloom.knowledge.terms import OWL, Term
 from factloom.knowledge.words import quoted_words
+
+SAME_AS = OWL + "sameAs"
 
 
 def names_in(snapshot: Snapshot, block: int) -> list[Known]:
@@ -86,7 +88,8 @@ def rulings(snapshot: Snapshot, corrections: Corrections) -> Iterator[tuple[set[
     for written in filter(None, corrections.same):
         matches = [_usual(matching(snapshot, Reference.of(reference))) for reference in written]
         yield _blocks_of(matches), Rulings(same=list(_by_type(matches)))
-    for pair in corrections.different:
+    denied = ((s.subject, s.object) for s in corrections.reject if s.predicate == SAME_AS and not s.datatype)
+    for pair in (*corrections.different, *denied):
         # A reference to one source's use of a name goes first, for the bare name matches that use too.
         ordered = sorted(map(Reference.of, pair), key=lambda reference: not reference.source)
         first, second = (_exactly(snapshot, reference) for reference in ordered)

@@ -27,7 +27,7 @@ def innermost(paths: Iterable[str]) -> list[str]:
 
 @cache
 def _regions() -> dict[str, str]:
-    regions = {}
+    regions: dict[str, str] = {}
     for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
         country, _, entries = line.rpartition("/")
         for entry in () if line.startswith("#") else entries.split(", "):

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from msgspec.structs import astuple
 
-from factloom.knowledge.infer.proofs import Prover
+from factloom.knowledge.infer.proofs import Prover, leaves
 from factloom.knowledge.ontology import stored
 from factloom.knowledge.terms import Triple
 from factloom.records import Fact, Proof
+
+Rivals = Mapping[Triple, set[Triple]]
+"""Each side of a conflict, with the sides that contradict it."""
 
 _GROUNDS = ("you chose it", "its source has priority", "more independent sources state it")
 
@@ -31,25 +34,31 @@ class Policy:
         self._prover, self.snapshot = prover, prover.snapshot
         self._priority = stored.setting(self.snapshot, "priority")
 
-    def rank(self, triples: Iterable[Triple]) -> tuple[list[Fact], str]:
-        """Return the facts, the best supported first, and why that one beats the rest ("" if it does not)."""
-        proofs = ((triple, proof) for triple in triples if (proof := self._prover.prove(triple)))
-        sides = [(self._support(triple, proof), Fact(*astuple(proof)[:-2])) for triple, proof in proofs]
-        sides.sort(key=lambda side: (side[0], side[1].confidence, side[1].id), reverse=True)
-        ranked = [fact for _, fact in sides]
-        if len(sides) < 2:
+    def rank(self, rivals: Rivals) -> tuple[list[Fact], str]:
+        """Return the facts, the best supported first, and why that one beats its rivals ("" if not)."""
+        proofs = {side: proof for side in rivals if (proof := self._prover.prove(side))}
+        support = {
+            side: self._support(side, proof, [proofs[ally] for ally in proofs.keys() - rivals[side] - {side}])
+            for side, proof in proofs.items()
+        }
+        order = sorted(proofs, key=lambda s: (support[s], proofs[s].confidence, proofs[s].id), reverse=True)
+        ranked = [Fact(*astuple(proofs[side])[:-2]) for side in order]
+        if not (second := next((side for side in order if side in rivals[order[0]]), None)):
             return ranked, ""
-        compared = zip(_GROUNDS, sides[0][0], sides[1][0], strict=True)
-        return ranked, next((grounds for grounds, best, second in compared if best != second), "")
+        compared = zip(_GROUNDS, support[order[0]], support[second], strict=True)
+        return ranked, next((grounds for grounds, its, other in compared if its != other), "")
 
-    def _support(self, triple: Triple, proof: Proof) -> _Support:
-        """An inferred fact is as well supported as the least supported fact that it rests on."""
+    def _support(self, triple: Triple, proof: Proof, allies: list[Proof]) -> _Support:
+        """An inferred fact is as well supported as the least supported fact that it rests on.
+
+        The sources of a side that agrees with it count too: "1867" speaks for "7 November 1867" against 1868.
+        """
         query = "SELECT 1 FROM verdict WHERE s = ? AND p = ? AND o = ? AND kind = 'prefer'"
-        stated = [{evidence.source for evidence in leaf.evidence} for leaf in _leaves(proof)]
+        stated = [{evidence.source for evidence in leaf.evidence} for leaf in leaves(proof)]
+        agreeing = {evidence.source for ally in allies for evidence in ally.evidence}
         priority = min(max(map(self._priority_of, keys), default=0) for keys in stated)
-        return _Support(
-            bool(self.snapshot.value(query, *triple)), priority, min(map(self._independent, stated))
-        )
+        sources = min(self._independent(keys | agreeing) for keys in stated)
+        return _Support(bool(self.snapshot.value(query, *triple)), priority, sources)
 
     def _priority_of(self, key: str) -> int:
         listed = (place for place, pattern in enumerate(self._priority) if _matches(key, pattern))
@@ -64,13 +73,3 @@ def _matches(key: str, pattern: str) -> bool:
     """Say whether a source is, lies in or fits a pattern, which may start at any folder of its key."""
     stem = pattern.removeprefix("./").strip("/")
     return f"/{stem}/" in f"/{key}/" or fnmatchcase(f"/{key}/", f"*/{stem}/*")
-
-
-def _leaves(proof: Proof) -> Iterator[Proof]:
-    waiting, seen = [proof], set()
-    while waiting:
-        if (step := waiting.pop()).id not in seen:
-            seen.add(step.id)
-            waiting += step.premises
-            if not step.premises:
-                yield step

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from factloom.knowledge import facts
 from factloom.knowledge.check.checking import RULE, VALUES
-from factloom.knowledge.check.policy import Policy
+from factloom.knowledge.check.policy import Policy, Rivals
 from factloom.knowledge.check.values import disputed, helper_number
 from factloom.knowledge.infer import rules
 from factloom.knowledge.infer.proofs import Prover
 from factloom.knowledge.snapshot import Snapshot
-from factloom.knowledge.terms import Triple
 from factloom.records import Conflict, Predicate
 
 
@@ -32,14 +31,17 @@ def conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
     policy = Policy(prover)
     for subject, kind, about, value, message in rows:
         if kind == VALUES:
-            sides = [(subject, about, object_) for object_ in disputed(snapshot, subject, about)]
-            yield _conflict(policy, subject, about, sides, "It can have only one value.", choose=True)
+            rivals = {
+                (subject, about, one): {(subject, about, other) for other in others}
+                for one, others in disputed(snapshot, subject, about).items()
+            }
+            yield _conflict(policy, subject, about, rivals, "It can have only one value.")
         elif kind == RULE:
             yield _broken_rule(prover, policy, subject, about)
         else:
             query = "SELECT s, p, o FROM fact WHERE s = ?1 AND p = ?2 AND ?3 IN (0, o)"
             sides = snapshot.db.execute(query, (subject, about, value)).fetchall()
-            yield _conflict(policy, subject, about, sides, message, choose=False)
+            yield _conflict(policy, subject, about, {side: set() for side in sides}, message)
 
 
 def _broken_rule(prover: Prover, policy: Policy, subject: int, name: int) -> Conflict:
@@ -53,16 +55,15 @@ def _broken_rule(prover: Prover, policy: Policy, subject: int, name: int) -> Con
     stated = [ground.triple for ground in grounds if ground.is_fact]
     sides = [triple for triple in stated if subject in (triple[0], triple[2])] or stated
     reason = prover.cite(facts.node(snapshot, name).label, grounds) + "."
-    return _conflict(policy, subject, sides[0][1] if sides else name, sides, reason, choose=len(sides) > 1)
+    rivals = {side: set(sides) - {side} for side in sides}
+    return _conflict(policy, subject, sides[0][1] if sides else name, rivals, reason)
 
 
-def _conflict(
-    policy: Policy, subject: int, about: int, sides: list[Triple], reason: str, choose: bool
-) -> Conflict:
-    ranked, grounds = policy.rank(sides)
+def _conflict(policy: Policy, subject: int, about: int, rivals: Rivals, reason: str) -> Conflict:
+    ranked, grounds = policy.rank(rivals)
     relation = facts.node(policy.snapshot, about)
-    preferred = ranked[0].id if choose and grounds else None
-    if choose:
+    preferred = ranked[0].id if grounds else None
+    if any(rivals.values()):
         reason += f" Preferred: {grounds}." if grounds else " No side is better supported."
     predicate = Predicate(relation.iri or relation.label, relation.label)
     return Conflict(facts.node(policy.snapshot, subject), predicate, tuple(ranked), preferred, reason)

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import pyshacl
 import rdflib
+from pyparsing import ParseException
 from pyshacl.errors import ReportableRuntimeError
 from rdflib.namespace import SH
+from rdflib.plugins.sparql import algebra, parser
 
 from factloom.knowledge import dataset, rdf
 from factloom.knowledge.errors import KnowledgeError
@@ -31,6 +33,8 @@ def violations(snapshot: Snapshot, documents: Sequence[str]) -> Iterator[Violati
     shapes = rdflib.Graph()
     for number, text in enumerate(documents):
         _add(shapes, rdf.parse_document(text), f"s{number}")
+    for query in shapes.objects(None, SH.select | SH.ask | SH.construct):
+        _check_query(str(query))
     lines = chain(dataset.default_graph(snapshot), dataset.ontology_graph(snapshot, named=False))
     data = rdflib.Graph()
     _add(
@@ -42,8 +46,27 @@ def violations(snapshot: Snapshot, documents: Sequence[str]) -> Iterator[Violati
     except ReportableRuntimeError as error:
         report = error
     if not isinstance(report, rdflib.Graph):
-        raise KnowledgeError(f"The shapes cannot be used: {report}. Mend them, or take them out of `shapes`.")
+        raise _unusable(str(report))
     return (_violation(report, result) for result in report.objects(None, SH.result))
+
+
+def _check_query(text: str) -> None:
+    """Refuse a query that names another endpoint or graph. pySHACL only looks for SERVICE, by a pattern."""
+
+    def refuse_remote(part: Any) -> None:
+        if getattr(part, "name", None) in ("ServiceGraphPattern", "DatasetClause"):
+            raise _unusable("a query has SERVICE or FROM, and a check never connects to anything")
+
+    try:
+        algebra.traverse(parser.parseQuery(text), refuse_remote)
+    except ParseException as error:
+        raise _unusable(f"a query is not valid SPARQL near `{error.line.strip()}`") from None
+
+
+def _unusable(cause: str) -> KnowledgeError:
+    return KnowledgeError(
+        f"The shapes cannot be used: {cause.rstrip('.')}. Mend them, or take them out of `shapes`."
+    )
 
 
 def _violation(report: rdflib.Graph, result: Any) -> Violation:

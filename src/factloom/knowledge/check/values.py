@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from itertools import combinations
 from typing import NamedTuple
 
 from factloom.knowledge import facts, terms
 from factloom.knowledge.align import keys, regions
+from factloom.knowledge.check import places
 from factloom.knowledge.infer import literals, rulebook
+from factloom.knowledge.infer.conditions import TESTS
 from factloom.knowledge.infer.rules import Helper
-from factloom.knowledge.ontology import default
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import RDF, XSD, Term
 
@@ -25,10 +25,8 @@ class _Value(NamedTuple):
     label: str
     same: set[int]
     around: set[int]
-    region: str | None
-    regions_around: list[str]
+    regions: list[str]
     sources: set[int]  # negative unless they are prose
-    doubtful: bool
 
 
 def helper_number(snapshot: Snapshot, helper: Helper) -> int:
@@ -37,21 +35,17 @@ def helper_number(snapshot: Snapshot, helper: Helper) -> int:
     return -(terms.find(snapshot.db, helper.of) or 0)
 
 
-def disputed(snapshot: Snapshot, subject: int, predicate: int) -> list[int]:
-    """Return the values of a subject's property that disagree with another, if two credible ones do."""
-    shipped = facts.node(snapshot, predicate).iri in default.relations()
-    rows = snapshot.db.execute("SELECT o, confidence FROM fact WHERE s = ? AND p = ?", (subject, predicate))
-    values = [
-        _describe(snapshot, subject, predicate, value, shipped and confidence < default.CREDIBLE)
-        for value, confidence in rows.fetchall()
-    ]
-    credible = [value for value in values if not value.doubtful]
-    if not any(_disagree(one, other) for one, other in combinations(credible, 2)):
-        return []
-    return [one.number for one in values if any(_disagree(one, other) for other in values)]
+def disputed(snapshot: Snapshot, subject: int, predicate: int) -> dict[int, set[int]]:
+    """Map each value of a subject's property that disagrees with others to those others."""
+    rows = snapshot.db.execute("SELECT o FROM fact WHERE s = ? AND p = ?", (subject, predicate))
+    described = (_describe(snapshot, subject, predicate, value) for (value,) in rows.fetchall())
+    # A thing without a name may be any of the others.
+    values = [value for value in described if not TESTS["blank"](value.term)]
+    rivals = {one.number: {other.number for other in values if _disagree(one, other)} for one in values}
+    return {value: others for value, others in rivals.items() if others}
 
 
-def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int, doubtful: bool) -> _Value:
+def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _Value:
     def column(query: str, *parameters: int) -> set[int]:
         return {found for (found,) in snapshot.db.execute(query, parameters)}
 
@@ -60,7 +54,6 @@ def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int, doub
     around = column(
         "SELECT o FROM lemma WHERE s = ? AND p = ?", value, helper_number(snapshot, rulebook.WITHIN)
     )
-    placed = (regions.region_of(facts.node(snapshot, place).label) for place in around)
     entity = column(
         """SELECT entity FROM evidence CROSS JOIN claim ON claim.id = evidence.claim
            CROSS JOIN link ON link.name = claim.object WHERE s = ? AND p = ? AND o = ?""",
@@ -72,10 +65,13 @@ def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int, doub
            WHERE s = ? AND p = ? AND o = ?""",
         *(subject, predicate, value),
     )
-    region = regions.region_of(node.label) if node.iri else None
-    return _Value(
-        value, term, node.label, entity, around, region, list(filter(None, placed)), sources, doubtful
+    hints = snapshot.db.execute(
+        "SELECT hint FROM link CROSS JOIN name ON id = name WHERE entity = ? AND type = ? AND hint != ''",
+        (value, keys.LOCATION),
     )
+    labels = [facts.node(snapshot, place).label for place in around]
+    known = places.regions_of(labels, (hint for (hint,) in hints))
+    return _Value(value, term, node.label, entity, around, known, sources)
 
 
 def _disagree(one: _Value, other: _Value) -> bool:
@@ -94,9 +90,13 @@ def _in_one_breath(one: _Value, other: _Value) -> bool:
 
 
 def _shortens(short: _Value, long: _Value) -> bool:
-    """Say whether a name from text is a part of another: "Dallas" of "City of Dallas"."""
+    """Say whether a name from text is a part of another: "Dallas" of "City of Dallas".
+
+    But York is not New York, nor Virginia West Virginia.
+    """
     from_text = short.term.value.startswith(keys.ENTITY) and long.term.value.startswith(keys.ENTITY)
-    return from_text and set(keys.fold(short.label).split()) < set(keys.fold(long.label).split())
+    few, many = (set(keys.fold(value.label).split()) for value in (short, long))
+    return from_text and few < many and "new" not in many - few and not regions.region_of(long.label)
 
 
 def _read_alike(text: _Value, other: _Value) -> bool:
@@ -114,15 +114,4 @@ def _read_alike(text: _Value, other: _Value) -> bool:
 
 
 def _lies_in(inner: _Value, outer: _Value) -> bool:
-    """Say whether one place is in another or, as a town of no known country is in any, may well be."""
-    if outer.number in inner.around:
-        return True
-    region = outer.region
-    if not region or inner.term.datatype:
-        return False
-    if inner.region:
-        return regions.contains(region, inner.region)
-    known = regions.innermost(inner.regions_around)
-    return not known or any(
-        regions.contains(region, path) or regions.contains(path, region) for path in known
-    )
+    return outer.number in inner.around or places.may_lie_in(inner.label, inner.regions, outer.label)

@@ -21,6 +21,17 @@ def prove(snapshot: Snapshot, triple: Triple) -> Proof | None:
     return Prover(snapshot).prove(triple)
 
 
+def leaves(proof: Proof) -> Iterator[Proof]:
+    """Yield the stated facts in which a proof ends."""
+    waiting, seen = [proof], set()
+    while waiting:
+        if (step := waiting.pop()).id not in seen:
+            seen.add(step.id)
+            waiting += step.premises
+            if not step.premises:
+                yield step
+
+
 class Prover:
     """Proves facts of one snapshot."""
 

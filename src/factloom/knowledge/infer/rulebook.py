@@ -18,7 +18,7 @@ from factloom.knowledge.terms import Term
 CONTESTED, WITHIN, RIVAL_AT = helper("contested"), helper("within"), helper("rivalAt")
 
 _FILES = [Path(__file__).with_name(name) for name in ("owl.rules", "conflicts.rules")]
-_REVISION = 2  # raise it when the code, and not the files, changes what is inferred
+_REVISION = 3  # raise it when the code, and not the files, changes what is inferred
 
 
 def keep(draft: Draft, files: Sequence[tuple[str, str]]) -> None:
@@ -48,16 +48,17 @@ def _rules_for(relation: default.Relation) -> Iterator[Rule]:
     """Yield what the default ontology says of a relation."""
     it, label, traits = Term(relation.iri), relation.label, relation.traits
     if "symmetric" in traits:
-        yield _cautious(f"“{label}” is symmetric", ("?x", it, "?y"), ("?y", it, "?x"))
+        yield _turned(f"the symmetry of “{label}”", it, it)
     if "transitive" in traits:
         links: tuple[Pattern, ...] = ("?x", it, "?y"), ("?y", it, "?z")
         sound = (Condition(MAY_LIE_IN, (inner, outer)) for inner, _, outer in links if "within" in traits)
         tests = Condition("distinct", ("?x", "?z")), *sound
-        yield Rule(f"“{label}” is transitive", links, tests, ("?x", it, "?z"), default.VERY_SURE)
-    for inverse in relation.inverses:
-        name = f"“{label}” and “{default.relations()[inverse].label}” are inverses"
-        yield _cautious(name, ("?x", it, "?y"), ("?y", Term(inverse), "?x"))
-        yield _cautious(name, ("?x", Term(inverse), "?y"), ("?y", it, "?x"))
+        yield Rule(f"the transitivity of “{label}”", links, tests, ("?x", it, "?z"), default.CHAINED_FROM)
+    for inverse in relation.partners("inverse"):
+        name = f"“{label}” and “{default.relations()[inverse].label}” being inverses"
+        yield from (_turned(name, it, Term(inverse)), _turned(name, Term(inverse), it))
+    for other in relation.partners("reverse"):
+        yield _turned(f"“{label}” implying “{default.relations()[other].label}” in reverse", it, Term(other))
     if "single" in traits:
         rivals = Condition("distinct", ("?a", "?b"))
         yield Rule("one value", (("?x", it, "?a"), ("?x", it, "?b")), (rivals,), ("?x", CONTESTED, it))
@@ -66,5 +67,8 @@ def _rules_for(relation: default.Relation) -> Iterator[Rule]:
             yield Rule("within", (("?a", WITHIN, "?b"), step), (), ("?a", WITHIN, "?c"))
 
 
-def _cautious(name: str, premise: Pattern, head: Pattern) -> Rule:
-    return Rule(name, (premise,), (Condition("distinct", (head[0], head[2])),), head, default.SURE)
+def _turned(name: str, premise: Term, conclusion: Term) -> Rule:
+    """A fact said the other way round claims no more than it did, so it needs no least confidence."""
+    return Rule(
+        name, (("?x", premise, "?y"),), (Condition("distinct", ("?y", "?x")),), ("?y", conclusion, "?x")
+    )

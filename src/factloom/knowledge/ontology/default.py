@@ -1,7 +1,7 @@
 """The ontology of the extractor's relations.
 
 It is made for facts that a model read from prose, some of which are wrong. So its domains and ranges only
-describe, its single-valued properties never make two things one, and it reasons from sure facts alone.
+describe, its single-valued properties never make two things one, and it chains no doubtful facts.
 """
 
 from __future__ import annotations
@@ -16,8 +16,9 @@ from factloom.knowledge.terms import OWL, RDF, RDFS, WDT, XSD, Term
 
 FILE = Path(__file__).with_suffix(".txt")
 SINGLE_VALUED = "urn:factloom:SingleValuedProperty"
-CREDIBLE, SURE, VERY_SURE = 0.7, 0.8, 0.9
-"""The least confidence of a fact that raises a conflict, is turned round, and is chained to others."""
+IMPLIES_REVERSE = "urn:factloom:impliesReverse"
+CHAINED_FROM = 0.65
+"""The least confidence of a link in a chain. One wrong link would misplace all that lies below it."""
 
 _SCHEMA = "http://schema.org/"
 _CLASSES = {
@@ -34,9 +35,9 @@ class Relation(NamedTuple):
     range: list[str]
     traits: list[str]
 
-    @property
-    def inverses(self) -> list[str]:
-        return [WDT + trait.removeprefix("inverse:") for trait in self.traits if trait.startswith("inverse:")]
+    def partners(self, trait: str) -> list[str]:
+        """Return the IRIs of the relations that a trait such as `inverse:P156` names."""
+        return [WDT + code for name, _, code in (t.partition(":") for t in self.traits) if name == trait]
 
 
 @cache
@@ -55,7 +56,8 @@ def statements() -> Iterator[Statement]:
         links = [
             (RDF + "type", RDF + "Property"),
             *((RDF + "type", _CLASSES[trait]) for trait in relation.traits if trait in _CLASSES),
-            *((OWL + "inverseOf", inverse) for inverse in relation.inverses),
+            *((OWL + "inverseOf", inverse) for inverse in relation.partners("inverse")),
+            *((IMPLIES_REVERSE, other) for other in relation.partners("reverse")),
             *((_SCHEMA + "domainIncludes", _SCHEMA + name) for name in relation.domain),
             *((_SCHEMA + "rangeIncludes", _SCHEMA + name) for name in relation.range),
         ]
