@@ -18,6 +18,8 @@ from factloom.extract.local.windows import Vocabulary
 from training import network
 from training.examples import whole_window
 
+NEUTRAL = {"scale": 1.0, "shift": 0.0}
+
 
 class FusedAttention(torch.autograd.Function):
     """Stands for `network.attend` in the exported graph, as one ONNX Runtime operator."""
@@ -69,7 +71,7 @@ def export(checkpoint: Path, folder: Path) -> None:
     model.load_state_dict(torch.load(checkpoint)["average"])
     folder.mkdir(parents=True, exist_ok=True)
     vocabulary = Vocabulary(shutil.copyfile(network.vocabulary_file(), folder / "vocab.txt"))
-    (folder / "calibration.json").write_text(json.dumps({"scale": 1.0, "entry_shift": 0.0, "shift": 0.0}))
+    (folder / "calibration.json").write_text(json.dumps(dict.fromkeys(["entry", "other"], NEUTRAL)))
 
     window = whole_window(vocabulary, "Curie left Warsaw for Paris, and Curie stayed.")
     layout = lay_out(

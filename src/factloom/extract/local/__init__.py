@@ -35,7 +35,7 @@ SHIPPED = Path(__file__).parent / "model"
 DEFAULT_MIN_CONFIDENCE = 0.5
 """Claims are yielded from somewhat below this, so that the choice can change without extracting again."""
 
-_WAY_OUT = "The local model reads only those. For other languages, use --preset standard or a term list."
+_WAY_OUT = "The local model reads only those. Use --preset standard, or list terms that the text holds."
 
 
 class UnreadableLanguage(ValueError):  # noqa: N818

@@ -30,12 +30,16 @@ _MAX_MENTIONS = 72
 _PHRASE, _SAME, _UNSTATED, _COUNTRY, _WITHIN = map(LABELS.index, [PHRASE, SAME, UNSTATED, "P17", "P131"])
 
 
-class Calibration(msgspec.Struct):
-    """Turns the relater's scores into chances. There is a shift for entries, and one for other text."""
-
+class _Line(msgspec.Struct):
     scale: float
-    entry_shift: float
     shift: float
+
+
+class Calibration(msgspec.Struct):
+    """Turns the relater's scores into log odds, for short encyclopaedia entries and for other text."""
+
+    entry: _Line
+    other: _Line
 
 
 class _Link(NamedTuple):
@@ -114,8 +118,8 @@ class English:
 
     def _chances(self, scores: Floats, entry: bool) -> Floats:
         """Return the chance of each relation, and last of a phrase, being stated for each pair."""
-        shift = self.calibration.entry_shift if entry else self.calibration.shift
-        chances = _sigmoid(scores[..., : _PHRASE + 1] * self.calibration.scale + shift)
+        line = self.calibration.entry if entry else self.calibration.other
+        chances = _sigmoid(scores[..., : _PHRASE + 1] * line.scale + line.shift)
         unstated = scores[..., _UNSTATED]
         return chances * _sigmoid(-(unstated + unstated.T) / 2)[..., None]
 

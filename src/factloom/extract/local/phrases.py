@@ -25,11 +25,14 @@ def best_phrase(
 ) -> Predicate | None:
     """Return the best words of the later mention's sentence, by each one's score as first and as last."""
     sentence = window.sentence_words(window.sentence_of[max(subject, object_).first])
+    named = {
+        word for one in mentions if one.type not in VALUE_TYPES for word in range(one.first, one.last + 1)
+    }
     spans = (
         Tagged(first, last, PHRASE)
         for first in sentence
         for last in range(first, min(first + _MAX_WORDS, sentence.stop))
-        if all(last < end.first or first > end.last for end in (subject, object_))
+        if named.isdisjoint(range(first, last + 1))
     )
     best = max(spans, key=lambda span: scores[span.first, 0] + scores[span.last, 1], default=None)
     if not best or best < min(subject, object_) or object_.type in VALUE_TYPES:
