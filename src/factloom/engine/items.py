@@ -17,7 +17,7 @@ from factloom.engine.values import FILE, Live, Ref, decode, encode
 
 T = TypeVar("T")
 _SHOWN = 10
-_NUMBER = re.compile(r"\d(?<![^/]\d)\d*(?![^/])")
+_NUMBER = re.compile(r"/(\d+)(?=/)")
 
 
 class Failure(Struct, frozen=True):
@@ -188,13 +188,15 @@ def nearest(by_key: Mapping[str, T], key: str) -> T | None:
 
 def in_order(keys: Collection[str]) -> list[str]:
     """Sort keys as text, but the parts that are numbers as numbers, so that rows keep their order."""
-    if not _NUMBER.search("/".join(keys)):
+    if not _NUMBER.search("/".join(["", *keys, ""])):
         return sorted(keys)
     return sorted(sorted(keys), key=_padded)
 
 
 def _padded(key: str) -> str:
-    return key.zfill(20) if key.isdecimal() else _NUMBER.sub(lambda number: number[0].zfill(20), key)
+    if key.isdecimal():
+        return key.zfill(20)
+    return _NUMBER.sub(lambda number: "/" + number[1].zfill(20), f"/{key}/")[1:-1]
 
 
 def _text(value: object) -> str:
