@@ -283,6 +283,7 @@ def test_changes_tell_a_failed_item_from_a_removed_one(execute):
     before = execute(inverse, number=Items({"same": 1, "edited": 2, "gone": 3, "broken": 4})).output
     after = execute(inverse, number=Items({"same": 1, "edited": 5, "new": 6, "broken": 0})).output
     assert after.changes(before.fingerprints) == (["new"], ["edited"], ["gone"], ["broken"])
+    assert after.select(["same"]).changes(before.fingerprints).failed == ["broken"]
 
 
 class Point(msgspec.Struct):

@@ -138,10 +138,10 @@ class Items(Mapping[str, T]):
         )
 
     def select(self, keys: Iterable[str]) -> Items[T]:
-        """Return the items with these keys, without loading them."""
+        """Return the items with these keys, without loading them. Failed keys stay failed, not removed."""
         refs = {key: self.contents.refs[key] for key in map(str, keys)}
         stale = {key: failure for key, failure in self.stale.items() if key in refs}
-        return Items.of(lambda: Contents(refs, stale=stale))
+        return Items.of(lambda: Contents(refs, dict(self.failed), stale=stale))
 
     def __or__(self, other: Items[Any]) -> Items[Any]:
         return Items.of(lambda: self.look() | other.look())
