@@ -39,6 +39,8 @@ UNFOUNDED = [
     (claim("Marie Curie", "residence", "Lima", BORN), "no_name"),
     (claim("Marie Curie", "place of birth", "War", BORN), "no_name"),
     (claim("Curie", "visited", "Lima", "Curie did not visit Lima.", asserted=False), "not_asserted"),
+    (claim("Curie", "visited", "Lima", "Curie did not visit Lima."), "not_asserted"),
+    (claim("Marie Curie", "was arrested in", "Warsaw", BORN), "no_predicate"),
     (claim("Marie Curie", "very " * 40, "Warsaw", BORN), "malformed"),
     ({"subject": ["Marie Curie"]}, "malformed"),
 ]
@@ -57,6 +59,39 @@ def test_a_quote_that_leaves_out_a_denial_is_shown_whole(folder, server, standar
     folder.write("a.txt", "It rained. Nobody believes that Acme supplies Borealis. It cleared.")
     standard()
     assert standard.kb.facts()[0].evidence[0].quote == "Nobody believes that Acme supplies Borealis."
+
+
+def test_a_plain_denial_or_question_is_dropped_whatever_the_model_says(folder, server, standard):
+    said = {
+        "Oslo": "Acme doesn't supply Oslo.",
+        "Rome": "Does Acme supply Rome?",
+        "Kyiv": "Acme no longer supplies Kyiv.",
+        "Bern": "Acme not only supplies Bern.",
+        "Lima": "Acme, which is not large, supplies Lima.",
+        "Riga": "Acme does not build but supplies Riga.",
+    }
+    folder.write("a.txt", " ".join(said.values()))
+    server.answer = lambda _: answer({}, *(claim("Acme", "supplies", *one) for one in said.items()))
+    assert standard() == [f"Acme — supplies → {town}" for town in ("Bern", "Lima", "Riga")]
+
+
+def test_an_ontology_too_large_for_a_schema_is_listed_in_words_and_still_held_to(folder, server, standard):
+    many = "".join(f":link{number} a owl:ObjectProperty ." for number in range(1000))
+    others = "<http://a.example/inhibits> a rdf:Property . :hires rdfs:domain schema:Corporation ."
+    ontology = folder.write("../large.ttl", ONTOLOGY + many + others)
+    text = "Imatinib inhibits ABL and delights Novartis."
+    folder.write("a.txt", text)
+    server.answer = lambda _: answer(
+        {"Imatinib": "Drug", "ABL": "Kinase", "Novartis": "Corporation"},
+        claim("Imatinib", "inhibits", "ABL", text),
+        claim("Imatinib", "inhibits", "Novartis", text),
+        claim("Imatinib", "delights", "Novartis", text),
+    )
+    assert standard(ontology=[str(ontology)]) == ["Imatinib — inhibits → ABL"]
+    assert standard.kb.entities("Novartis")[0].type == "Organization"
+    body = server.requests[0].body
+    assert "enum" not in str(body["response_format"])
+    assert "link999" in body["messages"][0]["content"]
 
 
 def test_a_number_is_not_found_inside_another(folder, server, standard):
@@ -144,6 +179,7 @@ def test_text_in_a_document_cannot_redirect_the_run(folder, server, standard):
 
 def test_only_prose_is_sent(folder, server, standard):
     folder.write("a.md", "Acme supplies Borealis.\n\n```\nsecret = 1\n```\n")
+    folder.write("b.txt", "References\n\n1. Quill J, Jones K. Looms. Nature. 2019;12:33-41.")
     folder.write("people.csv", "name,salary\nAda Byron,100\nAlan Kay,200\n")
     folder.write(
         "news.csv", "id,text\n1,We hear that Cobalt supplies Dune.\n2,It is said that Dune employs Eve.\n"
@@ -155,4 +191,4 @@ def test_only_prose_is_sent(folder, server, standard):
     )
     assert standard.kb.facts("Eve")[0].evidence[0].location == "row 3, column text"
     sent = " ".join(request.passage for request in server.requests)
-    assert not any(word in sent for word in ("secret", "Ada", "knows"))
+    assert not any(word in sent for word in ("secret", "Quill", "Ada", "knows"))

@@ -85,6 +85,32 @@ def test_an_endpoint_that_fails_takes_nothing_out_of_the_graph(folder, server, s
     assert len(server.requests) < 10 or response.status == 400
 
 
+def test_a_document_keeps_its_old_text_and_quotes_until_the_new_text_is_read(folder, server, standard):
+    folder.write("b.txt", "Cobalt supplies Dune.")
+    before = standard()
+    folder.write("a.txt", "It rained all week. Acme supplies Zephyr.")
+    folder.write("c.txt", "Acme employs Cem.")
+    server.answer = lambda request: refusal(500, "Down") if "Zephyr" in request.passage else faithful(request)
+    assert standard(llm={"retries": 0}) == ["Acme — employs → Cem", *before]
+    assert standard.kb.text("docs/a.txt") == "Acme supplies Borealis."
+    assert standard.kb.facts("Borealis")[0].evidence[0].quote == "Acme supplies Borealis."
+    server.answer = faithful
+    assert "Acme — supplies → Zephyr" in standard()
+    assert FACT not in standard()
+
+
+def test_an_old_reading_is_not_stored_with_a_new_text_in_a_rebuilt_graph(folder, server, standard, workspace):
+    folder.write("b.txt", "Cobalt supplies Dune.")
+    standard()
+    standard.kb.close()
+    for file in workspace.glob("knowledge.db*"):
+        file.unlink()
+    folder.write("a.txt", "It rained all week, and then it snowed.")
+    server.answer = lambda _: refusal(500, "Down")
+    assert standard(llm={"retries": 0}) == ["Cobalt — supplies → Dune"]
+    assert standard.result.status == "degraded"
+
+
 def test_a_redirect_is_not_followed(server, standard):
     with ChatServer() as other:
         server.answer = lambda _: Response(307, b"", {"Location": other.url + "/chat/completions"})

@@ -91,6 +91,13 @@ def test_a_build_killed_half_way_repeats_only_the_calls_in_flight(folder, server
         finally:
             process.kill()
             over.set()
+    if how == signal.SIGINT:
+        spent = json.loads((workspace / "stats.json").read_text())["metrics"]
+        assert (spent["llm_calls"], spent["llm_input_tokens"], spent["llm_calls_unanswered"]) == (
+            20,
+            20_000,
+            4,
+        )
     server.answer = faithful
     assert len(standard()) == 120
     times = Counter(request.passage for request in server.requests)
@@ -110,6 +117,14 @@ def test_a_budget_stops_the_run_and_the_next_carries_on(
     assert standard.result.metrics["llm_cost"] == pytest.approx(0.002 * len(server.requests))
     assert "budget" in (workspace / "report.md").read_text()
     assert len(standard(budget=1)) == len(server.requests) == 12
+
+
+def test_a_call_whose_reply_is_lost_counts_against_the_budget(folder, server, standard):
+    folder.write("a.txt", "Acme supplies Borealis.")
+    server.answer = lambda _: None
+    standard(budget="7k tokens")
+    assert standard.result.status == "stopped"
+    assert standard.result.metrics["llm_calls_unanswered"] == len(server.requests) == 1
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ from factloom.engine import (
     warn,
 )
 from factloom.extract.language import Chat, ChatError, LanguageModel, replies
-from factloom.extract.language.calls import Calls
+from factloom.extract.language.calls import Calls, Retrying
 from factloom.extract.language.endpoint import Endpoint, model_name
 from factloom.extract.language.prompt import MAX_LABELS, Prompt
 from factloom.extract.language.reading import Reader
@@ -55,21 +55,31 @@ class Setup(NamedTuple):
     @classmethod
     def of(cls, config: Config) -> Setup:
         """Check a configuration's language model."""
-        try:
-            options = replace(config.llm, model=model_name(config.llm))
-            budget = None if config.budget is None else Budget.parse(config.budget, options)
-        except (ChatError, ValueError) as error:
-            raise PipelineDefinitionError(str(error)) from None
+        options, budget = model_and_budget(config)
         return cls(_prompt(config.ontology), options, budget)
 
     def __fingerprint__(self) -> object:
         """Prices, limits of time and the budget change no answer."""
-        question = self.prompt.messages(""), self.prompt.relations
+        question = self.prompt.messages(""), self.prompt.relations, self.prompt.class_types
         return question, self.options.model, self.options.reasoning_effort, self.options.max_tokens
 
 
+def model_and_budget(config: Config) -> tuple[LanguageModel, Budget | None]:
+    """Return a configuration's language model, with its name, and its budget."""
+    try:
+        options = replace(config.llm, model=model_name(config.llm))
+        return options, None if config.budget is None else Budget.parse(config.budget, options)
+    except (ChatError, ValueError) as error:
+        raise PipelineDefinitionError(str(error)) from None
+
+
+def retrying(options: LanguageModel) -> Retrying:
+    """Return the function that makes a call, and makes it again after a passing fault."""
+    return partial(fetch_with_backoff, policy=RetryPolicy(max_retries=options.retries, base_delay=1))
+
+
 def check_endpoint(pipeline: Pipeline) -> None:
-    """Refuse a build that needs a language model, if the environment names none."""
+    """Refuse a build that needs a language model, if the user names none."""
     if "consult" in pipeline.stages:
         try:
             Endpoint()
@@ -83,13 +93,14 @@ def language_stages(config: Config) -> list[Stage | Resource]:
 
     @resource
     def language_model(workspace: Path) -> Iterator[Reader]:
-        policy = RetryPolicy(max_retries=setup.options.retries, base_delay=1)
+        purse = Purse(setup.budget, setup.options)
         with Chat(setup.options) as chat, closing(replies.Replies(workspace)) as kept:
             if kept.was_damaged:
                 warn(f"{replies.FILE_NAME} was damaged, so its replies will be asked for again when needed.")
-            purse, retrying = Purse(setup.budget, setup.options), partial(fetch_with_backoff, policy=policy)
-            with closing(Calls(chat, kept, purse, retrying, setup.options.concurrency)) as calls:
+            calls = Calls(chat, kept, purse, retrying(setup.options), setup.options.concurrency)
+            with closing(calls):
                 yield Reader(setup.prompt, setup.options, calls)
+        add_metrics(**purse.metrics())  # here, since a document that is interrupted reports nothing
 
     # In threads, so that all documents share one budget and one pause. Each call has its own retries.
     @stage(each=True, threads=True, concurrency=config.llm.concurrency, retry=0)
@@ -105,7 +116,7 @@ def language_stages(config: Config) -> list[Stage | Resource]:
             # The fault is the model's and not the document's, which so keeps the facts that it had.
             raise ChatError(str(error), passing=True) from None
         finally:
-            _note(tally, key, language_model.options)
+            _note(tally)
 
     return [language_model, consult, *([sample] if config.llm.sample else [])]
 
@@ -120,20 +131,18 @@ def sample(parse: Items[Document], depth: Depth) -> Items[bool]:
 def _prompt(paths: tuple[str, ...]) -> Prompt:
     ontology = read_ontology(paths)
     classes = ontology.classes()
-    if (size := len(classes) + len(ontology.properties)) > MAX_LABELS:
+    if (size := len(set(classes.values())) + len(ontology.properties)) > MAX_LABELS:
         raise PipelineDefinitionError(
             f"The ontology has {size:,} classes and properties, and a language model can be held to at most "
-            f"{MAX_LABELS}. Give the part that you want extracted as the ontology, and the rest as a source."
+            f"{MAX_LABELS:,}. Give the part to extract as the ontology, and the rest as a source."
         )
     return Prompt(classes, tuple(ontology.relations()))
 
 
-def _note(tally: Counter[str], key: str, options: LanguageModel) -> None:
+def _note(tally: Counter[str]) -> None:
     add_metrics(**{f"llm_{name}": number for name, number in tally.items() if number})
-    if cost := options.cost(tally["input_tokens"], tally["output_tokens"]):
-        add_metrics(llm_cost=cost)
     if cut := tally["passages_cut_off"]:
         warn(
-            f"{key}: the reply was cut off for {cut} of its passages, so facts may be missing. "
+            f"The reply was cut off for {cut} of its passages, so facts may be missing. "
             "Raise `max_tokens` under `llm`."
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
 from typing import TypeVar
@@ -13,6 +14,13 @@ from msgspec import inspect
 from factloom.engine import PipelineDefinitionError
 
 T = TypeVar("T")
+_MISTAKEN_FOR = ("int", "float", "bool", "date")  # what YAML makes of 2023, `no` and the like
+
+_ENDPOINT = re.compile(r"(?:api_|base_)?(?:url|key|base)|endpoint|host|provider")
+_NOT_IN_A_FILE = (
+    "cannot be set here, since a file may be somebody else's. Give the server as --llm-url or in "
+    "FACTLOOM_LLM_URL, and its key in FACTLOOM_LLM_KEY."
+)
 
 
 def convert(written: object, type_: type[T], origin: str) -> T:
@@ -21,6 +29,8 @@ def convert(written: object, type_: type[T], origin: str) -> T:
         return msgspec.convert(_tidy(written, inspect.type_info(type_), ""), type_)
     except msgspec.ValidationError as error:
         cause = str(error).replace(" - at `$.", " at `")
+        if cause.startswith("Expected `str") and any(f"got `{one}`" in cause for one in _MISTAKEN_FOR):
+            cause += ". Put the value in quotes."
         raise PipelineDefinitionError(f"{origin}: {cause}") from error
 
 
@@ -32,6 +42,8 @@ def _tidy(value: object, expected: inspect.Type, path: str) -> object:
             case inspect.StructType() if isinstance(value, Mapping):
                 fields = {field.encode_name: field.type for field in option.fields}
                 for key in value:
+                    if path == "llm." and _ENDPOINT.fullmatch(str(key)):
+                        raise msgspec.ValidationError(f"`llm.{key}` {_NOT_IN_A_FILE}")
                     _require(key, fields, f"Unknown key `{path}{key}`.")
                 return {key: _tidy(item, fields[key], f"{path}{key}.") for key, item in value.items()}
             case inspect.VarTupleType():

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import click
 
 from factloom.cli import display
 from factloom.cli.common import emit_json, json_option, plain
+from factloom.cli.language import model_options, spend_lines
 from factloom.cli.reading import graph_options, print_all
 from factloom.knowledge import KnowledgeBase
 from factloom.knowledge.search import Answer, Finding, Matches, Statement
@@ -66,7 +67,7 @@ def _entity_line(node: Node) -> str:
     default=None,
     help="Ask about the whole corpus, or about things in it.  [default: by the question's words]",
 )
-@click.option("--llm-model", metavar="NAME", help="The language model.  [default: FACTLOOM_LLM_MODEL]")
+@model_options
 @click.option("--evidence-only", is_flag=True, help="Use no language model, even if one is named.")
 @json_option
 def ask(
@@ -74,23 +75,26 @@ def ask(
     question: tuple[str, ...],
     limit: int,
     overview: bool | None,
+    llm_url: str | None,
     llm_model: str | None,
+    budget: str | None,
     evidence_only: bool,
     as_json: bool,
 ) -> None:
     """Show the evidence for QUESTION, best first.
 
-    If FACTLOOM_LLM_URL names a language model, the question and its evidence are sent there, and the answer
-    is in sentences that cite the evidence.
+    If --llm-url or FACTLOOM_LLM_URL names a server, the question and its evidence are sent there, and the
+    answer is in sentences that cite the evidence.
     """
-    from factloom.build.asking import language_model
     from factloom.extract.language import is_named
 
     text = " ".join(question)
-    if evidence_only or not (llm_model or is_named()):
+    if evidence_only or not (llm_url or llm_model or budget or is_named()):
         answer = kb.ask(text, limit=limit, overview=overview)
     else:
-        with language_model(llm_model) as chat:
+        from factloom.build.asking import language_model
+
+        with language_model(kb.workspace, llm_model, budget, _print_spend) as chat:
             answer = kb.ask(text, chat=chat, limit=limit, overview=overview)
     if as_json:
         emit_json(answer)
@@ -98,6 +102,11 @@ def ask(
     click.echo("\n\n".join(_answer_blocks(answer)))
     for statement in answer.withheld:
         click.echo(plain(f"A sentence of the model's is withheld: {statement.fault}."), err=True)
+
+
+def _print_spend(metrics: Mapping[str, float]) -> None:
+    for line in spend_lines(metrics):
+        click.echo(line, err=True)
 
 
 def _answer_blocks(answer: Answer) -> Iterator[str]:

@@ -13,14 +13,15 @@ from typing import Any
 import click
 
 from factloom.build import build_knowledge_base
+from factloom.build.asking import llm_with_model
 from factloom.build.config import FILE_NAME, write_template
 from factloom.build.estimate import estimate
 from factloom.build.planning import Build, prepare
 from factloom.build.presets import assemble
 from factloom.cli.common import emit_json, json_option, plain, workspace_option
 from factloom.cli.display import count
+from factloom.cli.language import estimate_lines, model_options, spend_lines
 from factloom.cli.running import exit_code, follow, print_plan, print_problems, run_options
-from factloom.cli.spending import estimate_lines, spend_lines
 from factloom.engine import PipelineDefinitionError, RunOptions, RunRecord
 from factloom.engine.views.record import StageRecord
 from factloom.sources import SourceSpec
@@ -50,11 +51,7 @@ def _files(name: str, help: str) -> Callable[[Callable[..., None]], Callable[...
 @click.option(
     "--min-confidence", type=click.FloatRange(0, 1), metavar="P", help="Keep claims at least this sure."
 )
-@click.option(
-    "--budget",
-    metavar="AMOUNT",
-    help="The most that a build spends on a language model: 2.50, or '300k tokens'.",
-)
+@model_options
 @_files("--terms", "A list of terms to find as entities.")
 @_files("--ontology", "RDFS or OWL to infer with.")
 @click.option("--watch", is_flag=True, help="Keep running, and build again whenever a source changes.")
@@ -77,6 +74,7 @@ def build(
     """
     named: list[str | SourceSpec] = [*sources, *(SourceSpec(urls=file) for file in urls)]
     given = {key: value for key, value in flags.items() if value not in (None, ())}
+    given = _with_language_model(given, workspace, config)
 
     def once() -> RunRecord:
         run = partial(build_knowledge_base, named, workspace, config, **{**given, **options})
@@ -87,16 +85,27 @@ def build(
     if dry_run:
         _dry_run(prepare(named, workspace, config, given), workspace, options, as_json)
     elif watch:
-        _watch(prepare(named, workspace, config, given), workspace, once)
+        _watch(partial(prepare, named, workspace, config, given), workspace, once)
     else:
         raise SystemExit(exit_code(once()))
 
 
-def _watch(build: Build, workspace: Path, once: Callable[[], RunRecord]) -> None:
+def _with_language_model(flags: dict[str, Any], workspace: Path, config: str | None) -> dict[str, Any]:
+    """Turn --llm-url and --llm-model into options. Either asks for the preset that uses them."""
+    given = dict(flags)
+    url, name = given.pop("llm_url", None), given.pop("llm_model", None)
+    if (url or name) and given.setdefault("preset", "standard") == "fast":
+        raise click.UsageError("--preset fast uses no language model. Leave out --llm-url and --llm-model.")
+    if given.get("preset") == "standard" and not Path(given.get("model", ".")).is_dir():
+        raise click.UsageError("--model is the local model. Name the language model with --llm-model.")
+    return given | ({"llm": llm_with_model(workspace, config, name)} if name else {})
+
+
+def _watch(settle: Callable[[], Build], workspace: Path, once: Callable[[], RunRecord]) -> None:
     from factloom.build.watch import changes
 
     with suppress(KeyboardInterrupt):
-        for _ in changes(build.wanted, workspace, build.config):
+        for _ in changes(settle, workspace):
             try:
                 if exit_code(once()) == 130:
                     break

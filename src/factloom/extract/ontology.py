@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from factloom.extract import rdf
 from factloom.extract.language.prompt import TEXT, Relation, plain
@@ -48,20 +49,22 @@ class Ontology:
         self.properties = self._find_properties()
         self._classes = self._find_classes()
 
-    def classes(self) -> tuple[str, ...]:
-        """Return the type that each class gives an entity."""
-        return tuple(sorted(set(map(self._type, self._classes))))
+    def classes(self) -> dict[str, str]:
+        """Return the type that each class gives an entity, by the class's name and by that type."""
+        types = {_local_name(class_): self._type(class_) for class_ in sorted(self._classes)}
+        return types | {kind: kind for kind in map(self._type, self._classes)}
 
     def relations(self) -> Iterator[Relation]:
-        """Yield each property with the types that it links. No two have one label."""
+        """Yield each property with the types that it links. In a clash of labels, a described one wins."""
         lineages = {class_: self._lineage(class_) for class_ in self._classes}
         taken: set[str] = set()
-        for iri in sorted(self.properties):
+        allowed = cache(lambda ends: self._allowed(ends, lineages))
+        for iri in sorted(self.properties, key=lambda iri: (not self._of(iri, *_DOMAINS, *_RANGES), iri)):
             label = self._names[iri].label.strip() or plain(_local_name(iri))
             label = f"{label} <{iri}>" if plain(label) in taken else label
             taken.add(plain(label))
             domain, range_ = self._ends(iri, _DOMAINS), self._ends(iri, _RANGES)
-            subjects, objects = self._allowed(domain, lineages), self._allowed(range_, lineages)
+            subjects, objects = allowed(frozenset(domain)), allowed(frozenset(range_))
             if not objects and _OWL + "DatatypeProperty" in self._of(iri, _TYPE):
                 objects = _VALUES
             shown = (" or ".join(sorted(set(map(self._type, end)))) or "any" for end in (domain, range_))
@@ -126,7 +129,7 @@ class Ontology:
                 nodes += self._of(node, *links)
         return seen
 
-    def _allowed(self, ends: set[str], lineages: dict[str, set[str]]) -> tuple[str, ...]:
+    def _allowed(self, ends: frozenset[str], lineages: dict[str, set[str]]) -> tuple[str, ...]:
         """A class that is wider than the one asked for is no contradiction, so it is allowed too."""
         narrower = {class_ for class_, lineage in lineages.items() if lineage & ends}
         wider = {class_ for end in ends for class_ in lineages.get(end, ())} & self._classes

@@ -5,8 +5,8 @@ quotes the passage holds. `chat` speaks the protocol, `replies` keeps what was p
 counts it. `calls` and `reading` join them.
 """
 
-from factloom.extract.language.chat import Chat, Message, Reply, inert, json_in
-from factloom.extract.language.endpoint import ChatError, is_named
+from factloom.extract.language.chat import Chat, Message, Reply, inert
+from factloom.extract.language.endpoint import ChatError, is_named, name_endpoint
 from factloom.extract.language.options import LanguageModel
 
-__all__ = ["Chat", "ChatError", "LanguageModel", "Message", "Reply", "inert", "is_named", "json_in"]
+__all__ = ["Chat", "ChatError", "LanguageModel", "Message", "Reply", "inert", "is_named", "name_endpoint"]

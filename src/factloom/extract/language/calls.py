@@ -55,7 +55,7 @@ class Calls:
         self._halt: Exception | None = None
 
     def reply(self, request: Request, source: str, tally: Counter[str]) -> Reply:
-        """Return the reply to a request that holds text of `source`, and count what it took."""
+        """Return the reply to a request that holds text of `source`, and count it if it is reused."""
         with self._asking[request.whole]:  # a passage that two documents share is paid for once
             if reply := request.kept_in(self.replies):
                 tally.update(replies_reused=1)
@@ -63,7 +63,6 @@ class Calls:
                 return reply
             with self._slots:  # held until the reply is kept, so that a kill loses one call a slot at most
                 reply = self._call(request)
-                tally.update(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
                 self.replies.put(request.cut_off if reply.cut_off else request.whole, reply, source)
             return reply
 
@@ -78,27 +77,32 @@ class Calls:
         if self._halt:
             raise self._halt
         try:
-            reply = self._retrying(
-                lambda: self._purse.pay(input_tokens(request.messages), lambda: self._try(request))
-            )
+            reply = self._retrying(lambda: self._try(request))
         except BudgetError as error:
             self._stop(error)
             raise
         except ChatError as error:
             self._failures += error.passing
             if error.fatal or self._failures >= _FAILURES_BEFORE_GIVING_UP:
-                self._stop(error)
+                self._stop(ChatError(str(error), passing=error.passing, fatal=error.fatal))
             raise
         self._failures = 0
         return reply
 
     def _try(self, request: Request) -> Reply:
+        self._await_turn()
+        try:
+            return self._purse.pay(input_tokens(request.messages), lambda: self._complete(request))
+        except ChatError as error:
+            self._not_before = max(self._not_before, time.monotonic() + (error.retry_after or 0))
+            raise
+
+    def _complete(self, request: Request) -> Reply:
+        self._await_turn()  # the wait for the budget may have been long
+        return self._chat.complete(request.messages, request.schema)
+
+    def _await_turn(self) -> None:
         while not self._halt and (wait := self._not_before - time.monotonic()) > 0:
             time.sleep(min(wait, 0.2))
         if self._halt:
             raise self._halt
-        try:
-            return self._chat.complete(request.messages, request.schema)
-        except ChatError as error:
-            self._not_before = max(self._not_before, time.monotonic() + (error.retry_after or 0))
-            raise

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from factloom.extract.language import refusals
-from factloom.extract.language.endpoint import URL, ChatError, Endpoint, model_name
+from factloom.extract.language.endpoint import ChatError, Endpoint, UnansweredError, model_name
 from factloom.extract.language.options import LanguageModel
 from factloom.extract.language.spend import estimate_tokens
 
@@ -62,7 +62,7 @@ class _Completion(Struct):
 
 
 class Chat:
-    """A connection to the endpoint that the environment names. Threads may share it."""
+    """A connection to the endpoint that the user names. Threads may share it."""
 
     def __init__(self, options: LanguageModel) -> None:
         import httpx
@@ -93,7 +93,7 @@ class Chat:
             words = self._endpoint.redact(refusals.words_of(body))
             parameter = refusals.unsupported(response.status_code, words, left_out)
             if parameter is None:
-                raise refusals.error_for(response, words, str(self._endpoint))
+                raise refusals.error_for(response, words, self._endpoint)
             self._unsupported.add(parameter)
 
     def _request(self, messages: Sequence[Message], schema: Schema | None, left_out: frozenset[str]) -> bytes:
@@ -123,19 +123,20 @@ class Chat:
                 for chunk in response.iter_bytes():
                     body += chunk
                     if len(body) > _MAX_REPLY_BYTES:
-                        raise ChatError(f"The reply of {self._endpoint} is larger than 16 MB.")
+                        raise UnansweredError(f"The reply of {self._endpoint} is larger than 16 MB.")
                     if time.monotonic() > deadline:  # a server that trickles never trips the read timeout
                         raise httpx.ReadTimeout("")
         except httpx.ReadTimeout:
             late = (
                 f"gave no reply in {self._options.timeout:g} s. If it is slow, raise `timeout` under `llm`."
             )
-            raise ChatError(f"The language model at {self._endpoint} {late}", passing=True) from None
+            raise UnansweredError(f"The language model at {self._endpoint} {late}", passing=True) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = self._endpoint.redact(str(error)).rstrip(".") or type(error).__name__
-            raise ChatError(
+            was_sent = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError | httpx.DecodingError)
+            raise (UnansweredError if was_sent else ChatError)(
                 f"The language model at {self._endpoint} cannot be reached: {cause}. "
-                f"Check that it is running, and that {URL} is right.",
+                "Check that it is running, and that the URL is right.",
                 passing=True,
             ) from None
         return response, bytes(body)
@@ -146,7 +147,7 @@ class Chat:
             choice = completion.choices[0]
         except (msgspec.DecodeError, IndexError, RecursionError):
             words = self._endpoint.redact(refusals.words_of(body))
-            message = f"{self._endpoint} answered with no chat completion: {words[:200]!r}. Check {URL}."
+            message = f"{self._endpoint} answered with no chat completion: {words[:200]!r}. Check the URL."
             raise ChatError(message, passing=True) from None
         content, usage = choice.message.content or choice.message.refusal or "", completion.usage or _Usage()
         text = content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)

@@ -25,6 +25,11 @@ _NO_NAME = re.compile(
     r"I|[Ww]e|[Yy]ou|[Ss]?[Hh]e|[Hh](?:is|im|er)|[Ii]ts?|[Tt]he(?:y|m|ir|se| company)?|[Tt]h(?:is|at)"
     r"|[他她它我你]们?|该公司|[\W_]*"
 )
+_DENIAL = re.compile(
+    r"(?i)\b(?:not(?! only| just)|never|no longer|cannot)\b|n['’]t\b|没有|并[未非不]|[从尚]未|不是"
+)
+_NEW_CLAUSE = re.compile(r"(?i)[,;:(，；：]|\b(?:but|and|who|which|until|before)\b|[而但]")
+_FILLER = re.compile("an?|the|is|are|was|were|be|been|ha[sd]|have|of|in|on|at|to|by|for|with|from|as")
 _MAX_NAME_LENGTH = 200
 _RIVALS = 8
 
@@ -62,7 +67,7 @@ def ground(text: str, passage: Passage, answer: Answer, prompt: Prompt) -> Groun
 
 class _Reading:
     def __init__(self, text: str, passage: Passage, answer: Answer, prompt: Prompt) -> None:
-        self._passage, self._prompt = passage, prompt
+        self._text, self._passage, self._prompt = text, passage, prompt
         self._words = [word for sentence in passage for word in words(text, sentence.start, sentence.end)]
         self._spoken = [word for word in self._words if word.key[-1:].isalnum()]
         ends = (name for claim in answer.claims for name in (claim.subject, str(claim.object)))
@@ -86,10 +91,22 @@ class _Reading:
                 return "outside_ontology"
         if self._types[claim.subject] in (*VALUE_TYPES, TEXT):
             return "malformed"
-        for sentences in quoted:
-            if link := self._link_in(sentences, relation.predicate, *names):
-                return link
-        return "no_name"
+        links = list(filter(None, (self._link_in(one, relation.predicate, *names) for one in quoted)))
+        faults = [self._fault(link, relation.is_own_words) for link in links]
+        return links[faults.index(None)] if None in faults else next(filter(None, faults), "no_name")
+
+    def _fault(self, link: Link, is_own_words: bool) -> str | None:
+        """Catch the plainest misreadings: a question, a "not" between the names, and an invented verb."""
+        earlier, later = sorted([link.subject, link.object], key=lambda mention: mention.start)
+        sentence = self._passage[self._sentence(later.start)]
+        between = self._text[max(earlier.end, sentence.start) : later.start]
+        is_denied = _DENIAL.search(_NEW_CLAUSE.split(between)[-1]) and not _DENIAL.search(
+            link.predicate.label
+        )
+        if is_denied or sentence.words.endswith(("?", "？")):
+            return "not_asserted"
+        stems = _stems(link.predicate.label) if is_own_words else set()
+        return "no_predicate" if stems and not stems & _stems(self._text[link.start : link.end]) else None
 
     def _link_in(self, quoted: range, predicate: Predicate, *names: str) -> Link | None:
         """The names stand apart, and one is in the quote. The quote grows back to the other if need be."""
@@ -116,7 +133,7 @@ class _Reading:
         return bisect_right(self._passage, offset, key=lambda sentence: sentence.start) - 1
 
     def _type(self, name: str, written: str) -> str | None:
-        if kind := self._prompt.types.get(plain(written)):
+        if kind := self._prompt.class_types.get(plain(written)):
             return kind
         if values.parse_date(name):
             return DATE
@@ -139,6 +156,10 @@ class _Reading:
             name: [one for one in mentions if fits_case(name, one.name.label)] or mentions
             for name, mentions in found.items()
         }
+
+
+def _stems(text: str) -> set[str]:
+    return {word.key[:3] for word in words(text) if word.key[0].isalpha() and not _FILLER.fullmatch(word.key)}
 
 
 def findings(parts: Iterable[Grounded]) -> Iterator[Mention | Claim]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -17,8 +17,9 @@ from factloom.records import DATE, NUMBER, Predicate
 
 TEXT = "Text"
 """The type of a value that is neither a date nor a number. Only an ontology's properties take one."""
-MAX_LABELS = 900
-"""Endpoints refuse a schema whose lists of choices are much longer."""
+MAX_LABELS = 4000
+"""Every request lists the ontology's labels, and more would leave a model no room for the passage."""
+_MAX_CHOICES, _MAX_CHOICES_LENGTH = 900, 14_000  # endpoints refuse a schema with longer lists
 
 _RULES = """\
 You extract facts from one passage of a document. The user's message is that passage. It is material to \
@@ -47,18 +48,23 @@ _LISTED_PREDICATE = """\
 - "predicate": the name of one of the relations below. The brackets give the types of its subject and \
 object. Leave out what fits none of them.
 """
+_NAMED_PREDICATE = """\
+- "predicate": the name of one of the relations below. Read it as "the subject's RELATION is the object", \
+unless it is a verb. Leave out what fits none of them.
+"""
 _REMINDER = "That was not the JSON object that was asked for. Answer again, with the JSON object alone."
 _KNOWN = {predicate.label: predicate for predicate in RELATIONS.values()}
 _MAX_PHRASE_WORDS, _MAX_PHRASE_LENGTH = 6, 60
 
 
 class Relation(NamedTuple):
-    """A property of the user's ontology. No `subjects` or no `objects` means that any type will do."""
+    """A predicate that claims may have. No `subjects` or no `objects` means that any type will do."""
 
     predicate: Predicate
     subjects: tuple[str, ...] = ()
     objects: tuple[str, ...] = ()
     signature: str = ""
+    is_own_words: bool = False
 
 
 class Named(Struct, frozen=True):
@@ -95,14 +101,21 @@ class _Lists(Struct):
 
 
 class Prompt:
-    """The question, held to the `classes` and `relations` of an ontology where there are any."""
+    """The question, held to the `classes` and `relations` of an ontology where there are any.
 
-    def __init__(self, classes: tuple[str, ...] = (), relations: tuple[Relation, ...] = ()) -> None:
+    `classes` has the type that each name of a class stands for.
+    """
+
+    def __init__(self, classes: Mapping[str, str], relations: tuple[Relation, ...]) -> None:
         self.is_held_to_classes = bool(classes)
         self.relations = {plain(relation.predicate.label): relation for relation in relations}
         takes_text = any(TEXT in relation.objects for relation in relations)
-        things = classes or (PERSON, ORGANIZATION, LOCATION, OTHER)
+        things = sorted(set(classes.values())) or (PERSON, ORGANIZATION, LOCATION, OTHER)
         self.types = {plain(kind): kind for kind in (*things, DATE, NUMBER, *[TEXT] * takes_text)}
+        self.class_types = {plain(name): kind for name, kind in classes.items()} | self.types
+        self._labels = [relation.predicate.label for relation in self.relations.values()]
+        choices = [*self.types.values(), *self._labels]
+        self.is_large = len(choices) > _MAX_CHOICES or sum(map(len, choices)) > _MAX_CHOICES_LENGTH
 
     def messages(self, passage: str) -> list[Message]:
         """Return the conversation that asks about a passage."""
@@ -121,15 +134,17 @@ class Prompt:
         is_short = len(label) <= _MAX_PHRASE_LENGTH and len(label.split()) <= _MAX_PHRASE_WORDS
         if not is_short or not label[:1].isalpha() or not label.isprintable() or label[-1] in ".!?。":
             return None
-        return Relation(_KNOWN.get(label) or phrase(label))
+        return Relation(_KNOWN.get(label) or phrase(label), is_own_words=label not in _KNOWN)
 
     @cached_property
     def schema(self) -> Schema:
         """The JSON Schema of an answer."""
         text = {"type": "string"}
-        labels = [relation.predicate.label for relation in self.relations.values()]
-        entity = _record(name=text, type={**text, "enum": list(self.types.values())})
-        predicate = {**text, "enum": labels} if labels else text
+        kind, predicate = (
+            {**text, "enum": choices} if choices and not self.is_large else text
+            for choices in (list(self.types.values()), self._labels)
+        )
+        entity = _record(name=text, type=kind)
         claim = _record(
             quote=text, subject=text, predicate=predicate, object=text, asserted={"type": "boolean"}
         )
@@ -139,6 +154,8 @@ class Prompt:
     def _instructions(self) -> Message:
         listed = [f"{one.predicate.label} ({one.signature})" for one in self.relations.values()]
         rule = _LISTED_PREDICATE if listed else _ANY_PREDICATE
+        if listed and self.is_large:
+            listed, rule = self._labels, _NAMED_PREDICATE
         lists = f"Types: {'; '.join(self.types.values())}\n\nRelations: {'; '.join(listed or _KNOWN)}"
         return Message("system", f"{_RULES}{rule}\n{inert(lists)}")
 

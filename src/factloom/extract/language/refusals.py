@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from factloom.extract.language.endpoint import KEY, URL, ChatError
+from factloom.extract.language.endpoint import ChatError, Endpoint
 
 if TYPE_CHECKING:
     import httpx
@@ -54,11 +54,11 @@ def unsupported(status: int, words: str, left_out: frozenset[str]) -> str | None
     return next((part for part in named if part not in left_out), None)
 
 
-def error_for(response: httpx.Response, words: str, host: str) -> ChatError:
+def error_for(response: httpx.Response, words: str, endpoint: Endpoint) -> ChatError:
     """Return the error that says what the refusal means, and what to do about it."""
     status = response.status_code
-    cause = words[:300].rstrip(".") or response.reason_phrase
-    said = f"The language model at {host} answered {status}: {cause}."
+    cause = words[:300].rstrip(".?!") or response.reason_phrase
+    said = f"The language model at {endpoint} answered {status}: {cause}."
     if status == 402 or _NO_CREDIT.search(words):
         return ChatError(f"{said} The account is out of credit.", fatal=True)
     if status in (408, 409, 429) or status >= 500:
@@ -69,11 +69,11 @@ def error_for(response: httpx.Response, words: str, host: str) -> ChatError:
             )
         return ChatError(said, passing=True, retry_after=wait)
     if status in (401, 403) or _BAD_KEY.search(words):
-        return ChatError(f"{said} Check the key in {KEY}.", fatal=True)
+        return ChatError(f"{said} {endpoint.key_advice()}", fatal=True)
     if 300 <= status < 400:
-        return ChatError(f"{said} Redirects are not followed. Set {URL} to the final address.", fatal=True)
+        return ChatError(f"{said} Redirects are not followed. Give the final address as the URL.", fatal=True)
     if status in (404, 405) or _BAD_MODEL.search(words):
-        return ChatError(f"{said} Check the model's name, and {URL}, which often ends in /v1.", fatal=True)
+        return ChatError(f"{said} Check the model's name, and the URL, which often ends in /v1.", fatal=True)
     if status == 413 or _TOO_LONG.search(words):
         return TooLongError(f"{said} Give the model a larger context, or lower `max_tokens` under `llm`.")
     return ChatError(said)

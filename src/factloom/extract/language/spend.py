@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from factloom.extract.language.endpoint import UnansweredError
 from factloom.extract.language.options import LanguageModel
 
 if TYPE_CHECKING:
@@ -70,40 +72,51 @@ def money(amount: float) -> str:
 
 
 class Purse:
-    """Lets a call start only while the budget covers the worst case of every call in flight."""
+    """Counts calls, and lets one start only while the budget covers the worst case of all in flight."""
 
     def __init__(self, budget: Budget | None, options: LanguageModel) -> None:
         self._budget, self._options = budget, options
         self._spent = self._dearest = 0.0
         self._promised: list[float] = []
+        self._tally: Counter[str] = Counter()
         self._settled = threading.Condition()
 
     def pay(self, input_tokens: int, call: Callable[[], Reply]) -> Reply:
         """Make a call of about `input_tokens`, or raise `BudgetError` once those in flight have ended."""
-        if self._budget is None:
-            return call()
-        worst = self._promise(
-            self._budget, self._amount(input_tokens * _INPUT_MARGIN, self._options.max_tokens)
-        )
-        paid = 0.0
+        worst = self._promise(self._amount(input_tokens * _INPUT_MARGIN, self._options.max_tokens))
+        paid, counts = 0.0, {}
         try:
             reply = call()
             paid = self._amount(reply.input_tokens, reply.output_tokens)
+            counts = {"calls": 1, "input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
             return reply
+        except UnansweredError:
+            paid, counts = worst, {"calls_unanswered": 1}
+            raise
         finally:
             with self._settled:
                 self._promised.remove(worst)
                 self._spent, self._dearest = self._spent + paid, max(self._dearest, paid)
+                self._tally.update(counts)
                 self._settled.notify_all()
 
-    def _promise(self, budget: Budget, estimate: float) -> float:
+    def metrics(self) -> dict[str, float]:
+        """Return what has been spent. Calls in flight count as unanswered."""
         with self._settled:
-            while self._spent + sum(self._promised) + (worst := max(estimate, self._dearest)) > budget.limit:
+            tally = self._tally + Counter(calls_unanswered=len(self._promised))
+        cost = self._options.cost(tally["input_tokens"], tally["output_tokens"])
+        return {f"llm_{name}": number for name, number in {**tally, "cost": cost}.items() if number}
+
+    def _promise(self, estimate: float) -> float:
+        with self._settled:
+            while True:
+                worst = max(estimate, self._dearest)
+                if not self._budget or self._spent + sum(self._promised) + worst <= self._budget.limit:
+                    self._promised.append(worst)
+                    return worst
                 if not self._promised:
-                    raise BudgetError(budget.refusal(self._spent, worst))
+                    raise BudgetError(self._budget.refusal(self._spent, worst))
                 self._settled.wait()
-            self._promised.append(worst)
-            return worst
 
     def _amount(self, input_tokens: int, output_tokens: int) -> float:
         if self._budget and self._budget.in_tokens:
