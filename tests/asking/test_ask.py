@@ -32,6 +32,12 @@ def test_the_sentence_that_answers_comes_first(kb, question, quote):
     assert all(kb.text(cited.source)[cited.start : cited.end] == cited.quote for cited in quotes)
 
 
+def test_a_pronoun_counts_as_the_name_before_it(folder, build):
+    folder.write("a.txt", "Baltic Turbines is a large firm. It does not supply Vestas.")
+    [first] = build().ask("Does Baltic Turbines supply Vestas?", limit=1).evidence
+    assert first.quotes[0].quote == "It does not supply Vestas."
+
+
 def test_an_inferred_fact_comes_with_the_quotes_of_its_proof(kb):
     first = kb.ask("Whom does Irène Joliot know?").evidence[0]
     assert [(str(fact), fact.inferred) for fact in first.facts] == [
@@ -81,6 +87,14 @@ def test_a_sentence_that_its_citation_does_not_bear_out_is_withheld(kb, sentence
     assert fault in answer.withheld[0].fault
 
 
+def test_a_sentence_that_drops_the_not_of_its_evidence_is_withheld(folder, build):
+    folder.write("a.txt", "Acme does not supply Borealis.")
+    reply = "Acme supplies Borealis [1]. Acme doesn't supply Borealis [1]."
+    answer = build().ask("Does Acme supply Borealis?", chat=saying(reply))
+    assert [said.text for said in answer.sentences] == ["Acme doesn't supply Borealis."]
+    assert "denies" in answer.withheld[0].fault
+
+
 def test_a_name_that_the_evidence_lacks_is_pointed_out(kb):
     answer = kb.ask("Did Marie Curie discover radium in Lisbon?")
     assert (answer.evidence[0].quotes[0].quote, answer.missing) == (RADIUM, ("Lisbon",))
@@ -114,7 +128,7 @@ def test_an_overview_summarises_only_the_communities_that_changed(folder, build)
     folder.write("dyers.ttl", clique("dyer", 4).replace(":dyer3", ":dyer9"))
     build().ask("Anything?", chat=chat, overview=True)
     assert summarised == ["weaver", "dyer", "dyer"]
-    leading = build().ask("Summarise the corpus", limit=2).evidence
+    leading = build().ask("What is this about?", limit=2).evidence
     assert [finding.quotes[0].source for finding in leading] == ["docs/weavers.ttl", "docs/dyers.ttl"]
 
 
@@ -149,3 +163,17 @@ def test_the_command_asks_the_model_that_the_environment_names(cli, library, mon
         assert (refused.returncode, refused.stdout) == (2, "")
         assert "--evidence-only" in refused.stderr
     assert cli("ask", "Guernica?", "--evidence-only", "-w", library).stdout == "The graph does not know.\n"
+
+
+def test_the_command_keeps_to_the_workspaces_settings_and_budget(folder, build, cli):
+    for name in ("weaver", "dyer", "fuller"):
+        folder.write(f"{name}.ttl", clique(name, 4))
+    build(llm={"model": "kept", "max_tokens": 100}, budget="2.5k tokens")
+    with ChatServer(lambda _: "UNKNOWN") as server:
+        ask = "ask", "What are the main themes?", "--llm-url", server.url
+        stopped = cli(*ask)
+        assert (stopped.returncode, len(server.requests)) == (2, 2)
+        assert "2 calls, 2,000 tokens in" in stopped.stderr
+        assert "budget of 2,500 tokens is used up" in stopped.stderr
+        assert cli(*ask, "--budget", "9k tokens").returncode == 0
+    assert [(one.body["model"], one.body["max_tokens"]) for one in server.requests] == [("kept", 100)] * 4

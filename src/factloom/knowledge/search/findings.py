@@ -6,8 +6,10 @@ Warsaw", and the one that states "place of birth" in other words.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -29,6 +31,7 @@ _NEARBY = 0.6  # what a word counts for when it is in the passage, and not in th
 _OPENING = 0.1  # a source's first sentence says whom "he", "she" and "it" mean
 _FITTING_MENTION, _ANSWERING_FACT = 0.2, 0.4
 _LEAST_SCORE = 0.35
+_LEANS_BACK = re.compile(r"(?:He|His|She|Her|It|Its|They|Their|The company)\b")
 
 
 class Finding(Struct, frozen=True):
@@ -103,6 +106,9 @@ def _scored(
     mentions = _mentions(snapshot, passage) if is_prose else []
     seen = {s: [m for m in mentions if s.start <= m.start < s.end] for s in sentences}
     had = {s: _words_of(s, seen[s], question) for s in sentences}
+    for before, sentence in pairwise(sentences if is_prose else ()):
+        if _LEANS_BACK.match(sentence.text) and seen[before]:  # a pronoun mostly means the last subject
+            had[sentence] |= question.entities.get(min(seen[before]).entity, frozenset())
     nearby = context.union(*had.values()) if is_prose else context
     for sentence in sentences:
         read = {fact: lead for fact, lead in leads.items() if _states(sentence, seen[sentence], fact, lead)}

@@ -27,6 +27,7 @@ _WHOLE = re.compile(
     rf"(?i){_CORPUS}|themes?|topics?|subjects|overview|overall|summary|summari[sz]e|everything|all|communities"
     "|主题|概述|总结|文档|文件"
 )
+_WHAT_ABOUT = re.compile(r"(?i)what(?:['’]s| is| are) (?:this|it|these|they)(?: all)? about\W*")
 _FILLER = re.compile(
     "(?i)main|major|key|top|most|important|common|recurring|big|biggest|whole|entire|give|list|describe|cover"
     "|covered|discuss|discussed|contain|say|across|my|our|those|please|general|主要|这些"
@@ -35,6 +36,8 @@ _FILLER = re.compile(
 
 def is_about_everything(question: str) -> bool:
     """Say whether a question asks about the corpus, and names nothing in it."""
+    if _WHAT_ABOUT.fullmatch(question):
+        return True
     words = [word.text for word in wording.words(re.sub("主要|这些", " ", question))]
     return any(map(_WHOLE.fullmatch, words)) and all(
         _WHOLE.fullmatch(w) or _FILLER.fullmatch(w) for w in words
