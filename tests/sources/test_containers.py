@@ -139,12 +139,27 @@ def test_archives_past_a_limit_are_refused_and_leave_nothing(folder, ingest, wor
 
 def test_a_container_that_hangs_its_parser_costs_only_itself(folder, ingest, monkeypatch):
     monkeypatch.setattr(streams, "SECONDS_FLOOR", 1)
-    endless = b'Subject: A\nContent-Type: multipart/mixed; name="' + b";" * 3_000_000 + b"\n\nText."
+    nested = b"".join(
+        b"Content-Type: multipart/mixed; name=a; boundary=%d\n\n--%d\n" % (n, n) for n in range(300)
+    )
+    endless = nested + b"\n" + b"--\n" * 2_000_000  # each line is tried against each boundary
     folder.write("slow.eml.gz", gzip.compress(endless))
     folder.write("z.zip", zipped(("a.txt", "Good."), ("time.mp3", random.Random(1).randbytes(2_000_000))))
     found = ingest()
     assert found.texts == {"docs/z.zip/a.txt": "Good."}
     assert "timed out" in found.errors["docs/slow.eml.gz"]
+
+
+def test_a_message_with_an_endless_header_does_not_hold_up_its_mailbox(folder, ingest):
+    bad = (
+        b'From - Tue Jan  2 10:00:00 2024\nSubject: Bad\nContent-Type: a/b; name="'
+        + b";" * 3_000_000
+        + b"\n\n"
+    )
+    folder.write("in.mbox", bad + mbox(message("Good", "Text.")))
+    found = ingest()
+    assert list(found.texts) == ["docs/in.mbox/2024-01-02 Good.eml"]
+    assert "has no end" in found.errors["docs/in.mbox/Bad.eml"]
 
 
 def test_a_container_that_eats_memory_costs_only_itself(folder, ingest, monkeypatch):

@@ -31,8 +31,8 @@ def gather(
         copies.keep_only(harvest.visited.__contains__)
     failed = harvest.failed | {key: Failure(reason) for key, reason in invalid.items()}
     failed, skipped = dict(sorted(failed.items())), dict(sorted(harvest.skipped.items()))
-    copied = {key: copies.item(key, copy) for key, copy in harvest.found.items()}
-    return in_place | Items(copied, failed=failed, skipped=skipped)
+    copied: dict[str, File] = {key: copies.item(key, copy) for key, copy in harvest.found.items()}
+    return in_place | Items[File](copied, failed=failed, skipped=skipped)
 
 
 def _gather_remote(specs: list[SourceSpec], harvest: Harvest) -> None:

@@ -9,7 +9,7 @@ import re
 from base64 import b64decode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from email.headerregistry import HeaderRegistry
+from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
 from email.parser import BytesHeaderParser
 from email.utils import parsedate_to_datetime
@@ -17,16 +17,26 @@ from functools import partial
 from typing import IO
 
 from factloom.sources.archives import Member
+from factloom.sources.errors import SourceError
 from factloom.sources.options import MIB
 from factloom.sources.streams import CHUNK
 
-LARGEST_MESSAGE = 256 * MIB
+LARGEST_MESSAGE, LONGEST_HEADER = 256 * MIB, 16_384
 SEPARATOR = re.compile(rb"From [^\n]{0,400} \w{3},? +\w{1,3} +\w{1,4}(?: +\d{4})? +\d\d?:\d\d")
 
+
+class _Headers(HeaderRegistry):
+    """A header takes time as the square of its length, so one message could hold up its whole mailbox."""
+
+    def __call__(self, name: str, value: str) -> BaseHeader:
+        if len(value) > LONGEST_HEADER and name.lower().startswith("content-"):
+            raise SourceError(f"It is damaged (its {name[:40]} header has no end). Get a good copy.")
+        return super().__call__(name, value[:LONGEST_HEADER])
+
+
 # The parsers of addresses and dates fail on odd headers, so every header is read as text.
-_POLICY = email.policy.default.clone(
-    header_factory=HeaderRegistry(use_default_map=False), refold_source="none"
-)
+_POLICY = email.policy.default.clone(header_factory=_Headers(use_default_map=False), refold_source="none")
+_CONTENT_HEADER = re.compile(rb"(?im)^content-")
 _ESCAPED = re.compile(rb">+From ")
 _MAY_HAVE_ATTACHMENTS = re.compile(
     rb"(?i)name[*\d]*\s*=|attachment|digest|content-type:\s*+(?!text/plain|text/html|multipart/)"
@@ -38,7 +48,12 @@ def messages(stream: IO[bytes]) -> Iterator[Member]:
     """Yield the messages of an mbox file. Each is named by date and subject, which others do not shift."""
     for data in _split(stream):
         if data.strip():
-            yield Member(_title(BytesHeaderParser(policy=_POLICY).parsebytes(data[:CHUNK])), _opener(data))
+            yield Member(_title(BytesHeaderParser(policy=_POLICY).parsebytes(_head(data))), _opener(data))
+
+
+def _head(data: bytes) -> bytes:
+    """Return as much of a message as names it, with no header that could be refused."""
+    return _CONTENT_HEADER.sub(b"X-", data[:CHUNK])
 
 
 def _split(stream: IO[bytes]) -> Iterator[bytes]:
