@@ -54,6 +54,7 @@ def test_two_values_in_one_rdf_source_are_one_thing_as_owl_says_until_they_are_p
         (":Paris", ":Texas . :Paris wdt:P17 :USA", True),
         (":Warsaw", ":France . :Warsaw wdt:P17 :Poland", False),
         (":Poland", ":France", False),
+        (":Anna", ":Chad", False),
         (":warsaw", ":lodz . :warsaw wdt:P17 :Poland . :lodz wdt:P17 :Poland", False),
         (":ann", ":eve . :ann :ancestor :eve . :ancestor a owl:TransitiveProperty", False),
     ],
@@ -78,6 +79,12 @@ def test_a_conflict_ends_when_a_third_source_shows_that_one_place_lies_in_the_ot
 def test_one_text_that_gives_two_values_is_no_disagreement(reasoner):
     assert sides(reasoner.update({"1": [claim("m P19 ochota"), claim("m P19 mazovia")]})) == []
     assert sides(reasoner.update({"1": [claim("m P19 ochota")], "2": [claim("m P19 mazovia")]})) != []
+
+
+def test_one_text_that_gives_two_values_the_other_way_round_is_no_disagreement(reasoner):
+    one, other = claim("bonn P1376 germany"), claim("berlin P1376 germany")
+    assert sides(reasoner.update({"1": [one, other]})) == []
+    assert sides(reasoner.update({"1": [one], "2": [other]})) == [["berlin", "bonn"]]
 
 
 def test_a_text_that_reports_both_sides_does_not_settle_their_conflict(reasoner):
@@ -121,6 +128,14 @@ def test_sources_that_break_a_qualified_cardinality_conflict_and_join_nothing(re
     )
     kb = reasoner.update({town: f":m a :P ; :born :{town} . :{town} a :Town ." for town in "ab"}, axiom)
     assert (sides(kb), inferred(kb)) == ([["a", "b"]], set())
+
+
+@pytest.mark.parametrize("limit", ["owl:maxCardinality 1", "owl:maxQualifiedCardinality 1 ; owl:onClass :P"])
+def test_a_cardinality_on_an_inverse_joins_the_values_of_one_source_alone(reasoner, limit):
+    axiom = f":Firm rdfs:subClassOf [ owl:onProperty [ owl:inverseOf :leads ] ; {limit} ] ."
+    kinds, one, other = ":f a :Firm . :a a :P . :b a :P .", ":a :leads :f .", ":b :leads :f ."
+    assert "a sameAs b" in inferred(reasoner.update({"0": kinds, "1": one + other}, axiom))
+    assert inferred(reasoner.update({"0": kinds, "1": one, "2": other}, axiom)) == set()
 
 
 def test_sides_that_agree_support_each_other(reasoner):

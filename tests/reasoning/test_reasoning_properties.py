@@ -38,6 +38,7 @@ RESTRICTING = [
     ":{p} a owl:AsymmetricProperty",
     ":{A} owl:disjointWith :{B}",
     ":{A} rdfs:subClassOf [ owl:onProperty :{p} ; owl:maxCardinality 1 ]",
+    ":{A} rdfs:subClassOf [ owl:onProperty :{p} ; owl:maxQualifiedCardinality 1 ; owl:onClass :{B} ]",
 ]
 DATA = [":{a} :{p} :{b}"] * 12 + [":{a} a :{A}"] * 5 + [":{a} owl:sameAs :{b}"]
 PLACES = [":{a} wdt:P131 :{b}", ":{a} wdt:P19 :{b}", ':{a} rdfs:label "France"', ':{a} rdfs:label "Poland"']
@@ -53,7 +54,7 @@ def turtle(rng, templates, count):
 
 
 def prose(rng):
-    relations = [":p", ":q", ":r", "P131", "P131", "P19", "P26", "P150"]
+    relations = [":p", ":q", ":r", "P131", "P131", "P19", "P26", "P150", "P1376", "P36"]
     said = (" ".join(map(rng.choice, (THINGS, relations, THINGS))) for _ in range(4))
     return [claim(words, rng.choice([0.5, 0.7, 0.85, 0.95])) for words in said]
 

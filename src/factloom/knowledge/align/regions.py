@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from factloom.knowledge.align.keys import LOCATION, key, slug
 
 
+@lru_cache(4096)
 def region_of(label: str) -> str | None:
     """Return a country's or state's path, such as `United-States/Texas`."""
     return _regions().get(key(label, LOCATION))

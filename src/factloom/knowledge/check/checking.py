@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from factloom.knowledge import terms
-from factloom.knowledge.check.values import disputed, helper_number
+from factloom.knowledge.check.values import clashes, helper_number
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.infer import rulebook, rules
 from factloom.knowledge.infer.inference import changes
@@ -48,7 +48,7 @@ def _check_suspects(draft: Draft, afresh: bool) -> None:
         raised = [
             (subject, RULE if how == broken else VALUES, about)
             for subject, how, about in suspects.fetchall()
-            if how == broken or disputed(draft, subject, about)
+            if how == broken or any(clashes(draft, subject, about))
         ]
         draft.db.executemany("INSERT INTO raised VALUES (?, ?, ?, 0, '')", raised)
         draft.reconcile("conflict", COLUMNS, "SELECT * FROM raised", f"kind != '{SHAPE}' AND s IN subject")

@@ -18,14 +18,17 @@ def regions_of(places: Sequence[str], hints: Iterable[str]) -> list[str]:
     return regions.innermost(said or filter(None, map(_region_of_city, places)))
 
 
-def may_lie_in(inner: str, known: Sequence[str], outer: str) -> bool:
-    """Say whether a place, which lies in the `known` regions, may be in a country or state."""
+def may_lie_in(inner: str, known: Sequence[str], outer: str, is_place: bool) -> bool:
+    """Say whether a thing, which lies in the `known` regions, may be in a country or state.
+
+    Unless it `is_place`, nothing is assumed of it: Chad and Jordan are people too.
+    """
     if not (region := regions.region_of(outer)):
         return False
     if own := regions.region_of(inner):
         return regions.contains(region, own)
     if not known:
-        return keys.fold(outer) not in _ALSO_CITIES
+        return is_place and keys.fold(outer) not in _ALSO_CITIES
     return any(regions.contains(region, path) or regions.contains(path, region) for path in known)
 
 

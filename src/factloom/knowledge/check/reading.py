@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from factloom.knowledge import facts
 from factloom.knowledge.check.checking import RULE, VALUES
 from factloom.knowledge.check.policy import Policy, Rivals
-from factloom.knowledge.check.values import disputed, helper_number
+from factloom.knowledge.check.values import clashes, helper_number
 from factloom.knowledge.infer import rules
 from factloom.knowledge.infer.proofs import Prover
 from factloom.knowledge.snapshot import Snapshot
+from factloom.knowledge.terms import Triple
 from factloom.records import Conflict, Predicate
 
 
@@ -31,10 +32,7 @@ def conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
     policy = Policy(prover)
     for subject, kind, about, value, message in rows:
         if kind == VALUES:
-            rivals = {
-                (subject, about, one): {(subject, about, other) for other in others}
-                for one, others in disputed(snapshot, subject, about).items()
-            }
+            rivals = _rival_values(snapshot, subject, about)
             yield _conflict(policy, subject, about, rivals, "It can have only one value.")
         elif kind == RULE:
             yield _broken_rule(prover, policy, subject, about)
@@ -42,6 +40,15 @@ def conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
             query = "SELECT s, p, o FROM fact WHERE s = ?1 AND p = ?2 AND ?3 IN (0, o)"
             sides = snapshot.db.execute(query, (subject, about, value)).fetchall()
             yield _conflict(policy, subject, about, {side: set() for side in sides}, message)
+
+
+def _rival_values(snapshot: Snapshot, subject: int, predicate: int) -> Rivals:
+    rivals: dict[Triple, set[Triple]] = {}
+    for pair in clashes(snapshot, subject, predicate):
+        one, other = ((subject, predicate, value) for value in pair)
+        rivals.setdefault(one, set()).add(other)
+        rivals.setdefault(other, set()).add(one)
+    return rivals
 
 
 def _broken_rule(prover: Prover, policy: Policy, subject: int, name: int) -> Conflict:

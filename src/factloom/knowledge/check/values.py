@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 from factloom.knowledge import facts, terms
@@ -11,10 +13,17 @@ from factloom.knowledge.check import places
 from factloom.knowledge.infer import literals, rulebook
 from factloom.knowledge.infer.conditions import TESTS
 from factloom.knowledge.infer.rules import Helper
+from factloom.knowledge.ontology import default
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import RDF, XSD, Term
 
 _YEAR = re.compile(r"\b[0-9]{3,4}\b")
+_STATED = "FROM evidence CROSS JOIN claim ON claim.id = evidence.claim {} WHERE s = ? AND p = ? AND o = ?"
+_ENTITY = "SELECT entity " + _STATED.format("CROSS JOIN link ON link.name = claim.object")
+_SOURCES = "SELECT iif(kind = 'prose', source.id, -source.id) " + _STATED.format(
+    "CROSS JOIN source ON source.id = claim.source"
+)
+_HINTS = "SELECT hint FROM link CROSS JOIN name ON id = name WHERE entity = ? AND type = ? AND hint != ''"
 
 
 class _Value(NamedTuple):
@@ -23,26 +32,31 @@ class _Value(NamedTuple):
     number: int
     term: Term
     label: str
+    words: set[str]
     same: set[int]
     around: set[int]
     regions: list[str]
+    is_place: bool
     sources: set[int]  # negative unless they are prose
 
 
 def helper_number(snapshot: Snapshot, helper: Helper) -> int:
     """Return the predicate under which a helper relation's lemmas are kept."""
     assert isinstance(helper.of, Term)
-    return -(terms.find(snapshot.db, helper.of) or 0)
+    return -_number(snapshot, helper.of.value)
 
 
-def disputed(snapshot: Snapshot, subject: int, predicate: int) -> dict[int, set[int]]:
-    """Map each value of a subject's property that disagrees with others to those others."""
+def _number(snapshot: Snapshot, iri: str) -> int:
+    return terms.find(snapshot.db, Term(iri)) or 0
+
+
+def clashes(snapshot: Snapshot, subject: int, predicate: int) -> Iterator[tuple[int, int]]:
+    """Yield each pair of values of a subject's property that disagree."""
     rows = snapshot.db.execute("SELECT o FROM fact WHERE s = ? AND p = ?", (subject, predicate))
     described = (_describe(snapshot, subject, predicate, value) for (value,) in rows.fetchall())
     # A thing without a name may be any of the others.
-    values = [value for value in described if not TESTS["blank"](value.term)]
-    rivals = {one.number: {other.number for other in values if _disagree(one, other)} for one in values}
-    return {value: others for value, others in rivals.items() if others}
+    values = (value for value in described if not TESTS["blank"](value.term))
+    return ((one.number, other.number) for one, other in combinations(values, 2) if _disagree(one, other))
 
 
 def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _Value:
@@ -50,32 +64,25 @@ def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _
         return {found for (found,) in snapshot.db.execute(query, parameters)}
 
     node = facts.node(snapshot, value)
+    relation = default.relations().get(facts.node(snapshot, predicate).iri or "")
+    is_place = node.type == keys.LOCATION or bool(relation and relation.range == ["Place"])
+    inverses = relation.partners("inverse") if relation else []
+    ways = [(subject, predicate, value), *((value, _number(snapshot, iri), subject) for iri in inverses)]
     term = Term(node.iri or node.label, node.datatype or "", node.language or "")
     around = column(
         "SELECT o FROM lemma WHERE s = ? AND p = ?", value, helper_number(snapshot, rulebook.WITHIN)
     )
-    entity = column(
-        """SELECT entity FROM evidence CROSS JOIN claim ON claim.id = evidence.claim
-           CROSS JOIN link ON link.name = claim.object WHERE s = ? AND p = ? AND o = ?""",
-        *(subject, predicate, value),
-    )
-    sources = column(
-        """SELECT iif(kind = 'prose', source.id, -source.id) FROM evidence
-           CROSS JOIN claim ON claim.id = evidence.claim CROSS JOIN source ON source.id = claim.source
-           WHERE s = ? AND p = ? AND o = ?""",
-        *(subject, predicate, value),
-    )
-    hints = snapshot.db.execute(
-        "SELECT hint FROM link CROSS JOIN name ON id = name WHERE entity = ? AND type = ? AND hint != ''",
-        (value, keys.LOCATION),
-    )
+    entity = column(_ENTITY, subject, predicate, value)
+    sources = {source for way in ways for source in column(_SOURCES, *way)}
+    hints = snapshot.db.execute(_HINTS, (value, keys.LOCATION))
     labels = [facts.node(snapshot, place).label for place in around]
     known = places.regions_of(labels, (hint for (hint,) in hints))
-    return _Value(value, term, node.label, entity, around, known, sources)
+    words = set(keys.fold(node.label).split())
+    return _Value(value, term, node.label, words, entity, around, known, is_place, sources)
 
 
 def _disagree(one: _Value, other: _Value) -> bool:
-    if one is other or _in_one_breath(one, other) or _in_one_breath(other, one):
+    if _in_one_breath(one, other) or _in_one_breath(other, one):
         return False
     if one.term.datatype or other.term.datatype:
         alike = _read_alike(one, other) or _read_alike(other, one)
@@ -95,7 +102,7 @@ def _shortens(short: _Value, long: _Value) -> bool:
     But York is not New York, nor Virginia West Virginia.
     """
     from_text = short.term.value.startswith(keys.ENTITY) and long.term.value.startswith(keys.ENTITY)
-    few, many = (set(keys.fold(value.label).split()) for value in (short, long))
+    few, many = short.words, long.words
     return from_text and few < many and "new" not in many - few and not regions.region_of(long.label)
 
 
@@ -114,4 +121,6 @@ def _read_alike(text: _Value, other: _Value) -> bool:
 
 
 def _lies_in(inner: _Value, outer: _Value) -> bool:
-    return outer.number in inner.around or places.may_lie_in(inner.label, inner.regions, outer.label)
+    return outer.number in inner.around or places.may_lie_in(
+        inner.label, inner.regions, outer.label, inner.is_place
+    )

@@ -57,11 +57,11 @@ ALL: dict[str, Callable[..., bool]] = {
 TOGETHER = "together"
 IN_SQL = {
     "distinct": "{0} != {1}",
-    # One RDF source gives a subject both values of a property.
+    # One RDF source states a property of both a first subject and object and a second.
     TOGETHER: """EXISTS (
         SELECT 1 FROM evidence one CROSS JOIN claim ON claim.id = one.claim
         CROSS JOIN source ON source.id = claim.source AND kind = 'rdf'
         CROSS JOIN evidence other CROSS JOIN claim twin ON twin.id = other.claim AND twin.source = source.id
-        WHERE (one.s, one.p, one.o, other.s, other.p, other.o) = ({0}, {1}, {2}, {0}, {1}, {3}))""",
+        WHERE (one.s, one.p, one.o, other.s, other.p, other.o) = ({1}, {0}, {2}, {3}, {0}, {4}))""",
 }
 """Tests of the built-in rules, on the numbers of terms."""

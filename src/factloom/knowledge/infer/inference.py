@@ -74,11 +74,13 @@ def _touch(draft: Draft, triples: str) -> None:
 
 def _doubt_single_values(draft: Draft) -> None:
     """Whether two values are one thing turns on which sources give them, and that changes no fact."""
-    type_, functional, restricted = _numbers(
-        draft, RDF + "type", OWL + "FunctionalProperty", OWL + "onProperty"
+    type_, functional, restricted, inverse = _numbers(
+        draft, RDF + "type", OWL + "FunctionalProperty", OWL + "onProperty", OWL + "inverseOf"
     )
     single = f"""SELECT s FROM belief WHERE p = {type_} AND o = {functional}
-                 UNION SELECT o FROM belief WHERE p = {restricted}"""
+                 UNION SELECT o FROM belief WHERE p = {restricted}
+                 UNION SELECT turned.o FROM belief r CROSS JOIN belief turned ON turned.s = r.o
+                 WHERE r.p = {restricted} AND turned.p = {inverse}"""
     restated = f"SELECT s, p, o FROM ({changes(draft, 's, p, o', 'evidence')}) WHERE p IN ({single})"
     draft.db.execute(f"INSERT OR IGNORE INTO doubted SELECT *, NULL FROM ({restated})")
     _touch(draft, restated)
