@@ -30,3 +30,22 @@ def test_an_entity_is_called_what_its_document_calls_it_most_but_never_by_a_bare
 )
 def test_a_name_is_not_taken_for_a_later_one_that_only_resembles_it(kind, first, second):
     assert labels(kind, [first], [second], [first]) == {first: first, second: second}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "joined"),
+    [
+        ("Altamira", "Caracas", False),
+        ("Australia", "US", False),
+        ("Niger", "Nigeria", False),
+        ("Virginia", "West Virginia", False),
+        ("Mola di Bari", "Mola", True),
+        ("Los Angeles", "LA", True),
+    ],
+)
+def test_the_model_joins_two_names_only_if_their_spelling_bears_it_out(first, second, joined):
+    names = Names()
+    one, other = names.add([(first, "Location"), (second, "Location")])
+    names.suggest(one, other)
+    settled = names.settle()
+    assert (settled[one] == settled[other]) == joined

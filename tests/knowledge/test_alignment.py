@@ -25,6 +25,8 @@ def resource(name, label="", type=None):
         ("[U.S. Steel|Organization]", "[US Steel|Organization]"),
         ("[Johnson & Johnson|Organization]", "[Johnson and Johnson|Organization]"),
         ("[Oslo|Location]", "[Oslo|]"),
+        ("[U.S.|Location]", "[the United States|Location]"),
+        ("[USA|]", "[United States of America|Location]"),
         ("[1867|Date]", "[1867|Date]"),
     ],
 )
@@ -42,11 +44,26 @@ def test_spellings_of_one_name_are_one_entity(graph, first, second):
         ("[the Board|Organization]", "[the Board|Organization]"),
         ("[Dept. of Computer Science|Organization]", "[Dept. of Computer Science|Organization]"),
         ("[1867|Date]", "[1867-11-07|Date]"),
+        ("[UK|Organization]", "[United Kingdom|Organization]"),
         ("[C++|Miscellaneous]", "[C#|Miscellaneous]"),
     ],
 )
 def test_names_that_may_be_two_things_stay_apart(graph, first, second):
     assert groups(graph.update({"a": first, "b": second})) == ["a", "b"]
+
+
+def test_a_country_is_found_by_a_name_that_no_source_uses(graph):
+    kb = graph.update(
+        {"a": "[United States|Location]", "b": "[United States|Location]", "c": "[U.S.|Location]"}
+    )
+    [country] = kb.entities("USA")
+    assert {name.label: name.reason for name in country.names}["U.S."] == "another name of this country"
+    assert kb.why("USA") == country
+
+
+def test_the_most_mentioned_of_like_names_comes_first(graph):
+    kb = graph.update({"a": "[Sam Lincoln|Person], [Abraham Lincoln|Person] and [Abraham Lincoln|Person]"})
+    assert [entity.label for entity in kb.entities("Lincoln")] == ["Abraham Lincoln", "Sam Lincoln"]
 
 
 def test_towns_of_one_name_in_two_regions_stay_apart(graph):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from factloom.knowledge import facts, terms
 from factloom.knowledge.align import keys, references
@@ -32,16 +33,26 @@ def search(snapshot: Snapshot, wanted: str) -> list[int]:
         return [entity]
     words = quoted_words(keys.key(wanted, keys.ORGANIZATION))
     rows = snapshot.db.execute(
-        """SELECT link.entity, label, type, uses, value FROM name_words
-           CROSS JOIN name ON name.id = name_words.rowid CROSS JOIN link ON link.name = name.id
-           CROSS JOIN term ON term.id = link.entity WHERE name_words MATCH ?""",
+        """SELECT link.entity, label, type, uses, value, (SELECT count(*) FROM (
+               SELECT 1 FROM mention JOIN source ON source.id = mention.source
+               WHERE mention.name = name.id LIMIT 500))
+           FROM name_words CROSS JOIN name ON name.id = name_words.rowid
+           CROSS JOIN link ON link.name = name.id CROSS JOIN term ON term.id = link.entity
+           WHERE name_words MATCH ?""",
         (" ".join(words) or '""',),
     )
     ranked = sorted(
-        (not _spells(wanted, label, type_, iri), -uses, len(label), iri, entity)
-        for entity, label, type_, uses, iri in rows
+        (not _spells(wanted, label, type_, iri), -uses, -mentions, len(label), iri, entity)
+        for entity, label, type_, uses, iri, mentions in rows
     )
-    return list(dict.fromkeys([*_abbreviated(snapshot, wanted), *(row[-1] for row in ranked)]))
+    meant = *_country(snapshot, wanted), *_abbreviated(snapshot, wanted)
+    return list(dict.fromkeys([*meant, *(row[-1] for row in ranked)]))
+
+
+def _country(snapshot: Snapshot, name: str) -> Iterable[int]:
+    """Find a country by any of its names, even one that no source uses."""
+    types = (keys.LOCATION, "") if keys.has_other_names(name) else ()
+    return filter(None, (by_iri(snapshot, keys.mint(name, type_)) for type_ in types))
 
 
 def _spells(wanted: str, label: str, type_: str, iri: str) -> bool:
@@ -79,7 +90,8 @@ def triples(
     )
     filters = {"least": min_confidence, "inferred": inferred}
     if about is None:
-        yield from snapshot.db.execute(facts.in_order(select), filters)
+        # Not `yield from` the cursor, which would close it even once the database is closed, and fail.
+        yield from chain(snapshot.db.execute(facts.in_order(select), filters))
         return
     seen: set[Triple] = set()
     for entity in about:

@@ -35,6 +35,7 @@ _MINOR_WORDS = {"of", "and", "for", "the", "on", "in", "de", "s"}
 _PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "du", "del", "la", "le", "al", "el", "bin", "ibn"}
 _TOWN_OR_STATE = {("washington",), ("new", "york"), ("mexico",), ("quebec",), ("georgia",)}
 _MAX_RIVALS = 16
+_LONGEST_ACRONYM = 7
 
 
 def key_of(wording: str, kind: str) -> Key:
@@ -93,7 +94,9 @@ class Names:
 
     def suggest(self, one: Key, other: Key) -> None:
         """Note that two names seem to be one entity in the latest window."""
-        if self.type_of(one) == self.type_of(other) not in VALUE_TYPES:
+        if self.type_of(one) == self.type_of(other) not in VALUE_TYPES and _akin(
+            one, other, self.type_of(one)
+        ):
             shorter, fuller = sorted([one, other], key=_fullness)
             self._suggested[shorter, fuller] += 1
 
@@ -165,6 +168,27 @@ class Names:
 
 def _fullness(key: Key) -> tuple[int, int, Key]:
     return len(key), len("".join(key)), key
+
+
+def _akin(one: Key, other: Key, kind: str) -> bool:
+    """Say whether the spelling bears a join out. The model alone takes a district for its town."""
+    shorter, fuller = sorted([one, other], key=_fullness)
+    if len(shorter) == 1 and len(fuller) > 1 and _abbreviates(shorter[0], fuller):
+        return True
+    if kind == LOCATION and shorter[0] != fuller[0]:  # Virginia is not West Virginia
+        return False
+    words = iter(fuller)
+    return all(any(_fits(word, full, kind) for full in words) for word in shorter if word not in _MINOR_WORDS)
+
+
+def _abbreviates(acronym: str, key: Key) -> bool:
+    letters = iter("".join(key))
+    return len(acronym) <= _LONGEST_ACRONYM and acronym[0] == key[0][0] and all(c in letters for c in acronym)
+
+
+def _fits(word: str, full: str, kind: str) -> bool:
+    """Only a person's name is cut short: Chris is Christopher, but Niger is not Nigeria."""
+    return full.startswith(word) if kind == PERSON else word.removesuffix("s") == full.removesuffix("s")
 
 
 def _short_forms(key: Key, kind: str) -> Iterator[Key]:

@@ -14,6 +14,7 @@ TEXT, GIVEN, VALUE, PREDICATE = "text", "given", "value", "predicate"
 
 OWN = "the entity's own name"
 SPELLING = "the same name, but for case, accents, punctuation or a legal suffix"
+COUNTRY = "another name of this country"
 CORRECTED = "joined by the user"
 SAME_AS = "joined by owl:sameAs"
 LABEL = "the label of just one resource of this type"
@@ -154,11 +155,16 @@ class _Units:
         def link(name: Known) -> Link:
             unit = self.of[name.id]
             kept = name.role == PREDICATE or (name.role == GIVEN and not corrected)
-            own = OWN if name.role != TEXT or name.label == label else SPELLING
+            own = OWN if name.role != TEXT or name.label == label else _likeness(name.label, label)
             return Link(name.id, name.term if kept else head, own if unit == head else self._reasons[unit])
 
         listed = any(name.role != PREDICATE for name in names)
         return Group(head, label, type_, listed, [link(name) for name in names])
+
+
+def _likeness(name: str, label: str) -> str:
+    spelled_alike = keys.key(name, keys.ORGANIZATION) == keys.key(label, keys.ORGANIZATION)
+    return COUNTRY if keys.has_other_names(name) and not spelled_alike else SPELLING
 
 
 def _split(names: Sequence[Known], rulings: Rulings) -> dict[int, Term]:

@@ -22,6 +22,14 @@ _LEGAL_FORMS = (
     "|gmbh|ag|kg|se|sa|sas|sarl|spa|srl|nv|bv|ab|as|asa|a s|oy|oyj|kk"
 )
 _LEGAL_SUFFIX = re.compile(f"(?: (?:{_LEGAL_FORMS}))+$|(?<=..)(?:股份)?有限(?:责任)?公司$")
+_COUNTRIES = {
+    **dict.fromkeys(["us", "usa", "united states of america"], "united states"),
+    **dict.fromkeys(["uk", "united kingdom of great britain and northern ireland"], "united kingdom"),
+    **dict.fromkeys(["ussr", "union of soviet socialist republics"], "soviet union"),
+    "uae": "united arab emirates",
+    "czech republic": "czechia",
+    "russian federation": "russia",
+}
 _TITLES = re.compile("mr|mrs|ms|miss|dr|prof|professor|sir|lord|lady|president|general|senator|judge")
 _FIELD = (
     "(?:computer|computing|computational|information|informatics|data|software|systems|technology|sciences?"
@@ -48,7 +56,14 @@ def fold(label: str) -> str:
 def key(label: str, type_: str) -> str:
     """Return what two labels of a type share when they spell one name."""
     folded = fold(label).removeprefix("the ")
+    if type_ in (LOCATION, "") and folded in _COUNTRIES:
+        return _COUNTRIES[folded]
     return _LEGAL_SUFFIX.sub("", folded) if type_ in (ORGANIZATION, "") else folded
+
+
+def has_other_names(label: str) -> bool:
+    """Say whether a label is that of a country which goes by several, as "U.S." and "United States" are."""
+    return key(label, LOCATION) in _COUNTRIES.values()
 
 
 def is_local(label: str, type_: str) -> bool:

@@ -13,6 +13,7 @@ from factloom.knowledge.terms import OWL, Term
 from factloom.knowledge.words import quoted_words
 
 SAME_AS = OWL + "sameAs"
+_KEYED_APART = keys.ORGANIZATION, keys.PERSON, keys.LOCATION
 
 
 def names_in(snapshot: Snapshot, block: int) -> list[Known]:
@@ -66,7 +67,7 @@ def matching(snapshot: Snapshot, reference: Reference) -> list[Known]:
 def _blocks(snapshot: Snapshot, label: str) -> set[int]:
     """Return the blocks of a label under any type and in any scope, and of the resources that bear it."""
     blocks = set()
-    for stem in {keys.mint(label, type_).partition("/")[0] for type_ in (keys.ORGANIZATION, keys.PERSON)}:
+    for stem in {keys.mint(label, type_).partition("/")[0] for type_ in _KEYED_APART}:
         scoped = snapshot.db.execute(
             "SELECT value FROM term WHERE value > ? AND value < ?", (stem + "@", stem + "A")
         )

@@ -90,7 +90,8 @@ def _candidates(snapshot: Snapshot, words: list[str], *, unfinished: bool = Fals
     rows = _rows(snapshot, "SELECT rowid AS id FROM name_words WHERE name_words MATCH ?", match)
     found = [_candidate(text, *row) for row in rows]
     if not unfinished:
-        block = keys.block_of(keys.mint(text, keys.ORGANIZATION))
+        type_ = keys.LOCATION if keys.has_other_names(text) else keys.ORGANIZATION
+        block = keys.block_of(keys.mint(text, type_))
         spelled = "SELECT id FROM name WHERE block = ?1 UNION ALL SELECT name FROM alias WHERE block = ?1"
         found += [_candidate(text, *row)._replace(distance=0) for row in _rows(snapshot, spelled, block)]
     return found
