@@ -138,3 +138,15 @@ def test_a_hub_model_that_was_downloaded_once_is_used_offline(folder, cli, tmp_p
     folder.write("a.txt", CURIE)
     assert "did not give it" in cli("build", "docs", "--model", "acme/other").stderr
     assert records(cli("build", "docs", "--model", "acme/relations", "--json"))[0]["metrics"]["facts"]
+
+
+def test_a_reader_that_stops_early_gets_no_traceback(folder, cli, workspace):
+    folder.write("many.ttl", "".join(f":a{number} :p :b{number} .\n" for number in range(2000)))
+    cli("build", "docs")
+    for command in ("facts", "entities"):
+        arguments = [sys.executable, "-m", "factloom", command, "--json", "-w", workspace]
+        with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as reading:
+            assert json.loads(reading.stdout.readline())
+            reading.stdout.close()
+            assert reading.stderr.read() == b""
+    assert "passes these options" in cli("facts", "--inferred").stderr

@@ -13,9 +13,7 @@ from typing import Any
 import click
 
 from factloom.build import build_knowledge_base
-from factloom.build.asking import llm_with_model
 from factloom.build.config import FILE_NAME, write_template
-from factloom.build.estimate import estimate
 from factloom.build.planning import Build, prepare
 from factloom.build.presets import assemble
 from factloom.cli.common import emit_json, json_option, plain, workspace_option
@@ -98,7 +96,11 @@ def _with_language_model(flags: dict[str, Any], workspace: Path, config: str | N
         raise click.UsageError("--preset fast uses no language model. Leave out --llm-url and --llm-model.")
     if given.get("preset") == "standard" and not Path(given.get("model", ".")).is_dir():
         raise click.UsageError("--model is the local model. Name the language model with --llm-model.")
-    return given | ({"llm": llm_with_model(workspace, config, name)} if name else {})
+    if name:
+        from factloom.build.asking import llm_with_model
+
+        given["llm"] = llm_with_model(workspace, config, name)
+    return given
 
 
 def _watch(settle: Callable[[], Build], workspace: Path, once: Callable[[], RunRecord]) -> None:
@@ -116,6 +118,8 @@ def _watch(settle: Callable[[], Build], workspace: Path, once: Callable[[], RunR
 
 
 def _dry_run(build: Build, workspace: Path, options: RunOptions, as_json: bool) -> None:
+    from factloom.build.estimate import estimate
+
     plan = assemble(build.config).plan({"sources": build.wanted}, **options | {"workspace": workspace})
     unpaid = estimate(build.config, build.wanted, workspace, options) if "consult" in plan.stages else None
     if unpaid and as_json:
@@ -140,7 +144,7 @@ def _summary(record: RunRecord, workspace: Path) -> Iterator[str]:
     if record.status == "no_data" and not record.fields.get("version"):
         yield "No documents were found, so there is nothing to build."
         return
-    yield _reading(record)
+    yield "No documents are left." if record.status == "no_data" else _reading(record)
     yield from spend_lines(record.metrics)
     if "version" not in record.fields:
         ending = _ENDS.get(record.status, "failed")
@@ -174,7 +178,7 @@ def _reading(record: RunRecord) -> str:
 def _holdings(record: RunRecord) -> str:
     number = {name: int(value) for name, value in record.metrics.items()}
     parts = [count(number["entities"], "entity"), count(number["facts"], "fact")]
-    if "facts_added" in number and record.fields["version"] > 1:
+    if (number.get("facts_added") or number.get("facts_removed")) and record.fields["version"] > 1:
         parts[-1] += f" (+{number['facts_added']:,} -{number['facts_removed']:,})"
     if number.get("conflicts"):
         parts.append(count(number["conflicts"], "conflict"))

@@ -56,6 +56,8 @@ def fact_lines(fact: Fact, indent: str = "") -> Iterator[str]:
     yield indent + headline(fact)
     for evidence in fact.evidence[:1]:
         yield from citation(evidence, indent + "    ")
+    if fact.inferred:
+        yield indent + dim(f"    `factloom why {fact.id}` shows the proof")
     if len(fact.evidence) > 1:
         yield indent + dim(f"    and {count(len(fact.evidence) - 1, 'more quote')}")
 

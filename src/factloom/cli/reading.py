@@ -74,11 +74,16 @@ def facts(
 ) -> None:
     """List the facts about TERM (a name, some words of one, or an IRI), or all facts."""
     found = kb.iter_facts(term, min_confidence=min_confidence, inferred=inferred)
-    none = (
-        f"No facts about {term!r}. `factloom entities` lists the names."
-        if term
-        else "The graph has no facts."
-    )
+    if min_confidence or inferred is not None or limit == 0:
+        none = f"No fact{f' about {term!r}' if term else ''} passes these options."
+    elif term and next(kb.iter_entities(term), None):
+        none = (
+            f"The sources mention {term!r}, but gave no fact about it. `factloom search` finds the passages."
+        )
+    elif term:
+        none = f"No facts about {term!r}. `factloom entities` lists the names."
+    else:
+        none = "The graph has no facts."
     print_all(islice(found, limit), as_json, display.fact_lines, none)
 
 
@@ -103,11 +108,8 @@ def why(kb: KnowledgeBase, id: str, as_json: bool) -> None:
     if as_json:
         emit_json(found)
     else:
-        click.echo(
-            "\n".join(
-                display.entity_lines(found) if isinstance(found, Entity) else display.proof_lines(found)
-            )
-        )
+        lines = display.entity_lines(found) if isinstance(found, Entity) else display.proof_lines(found)
+        click.echo("\n".join(lines))
 
 
 @click.command()

@@ -18,7 +18,10 @@ def connect(workspace: Path) -> sqlite3.Connection:
     """Open a workspace's graph, in autocommit mode."""
     path = workspace / FILE_NAME
     if not path.is_file():
-        raise NotFoundError(f"There is no graph in {workspace}. Make one with `factloom build SOURCE`.")
+        raise NotFoundError(
+            f"There is no graph in {workspace}. Make one with `factloom build SOURCE`, "
+            "or name another workspace with -w."
+        )
     try:
         db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         (found,) = db.execute("PRAGMA user_version").fetchone()
