@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
+from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
@@ -14,7 +16,7 @@ from xxhash import xxh3_128
 _OWN_FOLDER = Path(__file__).parents[2]
 _OWN = _OWN_FOLDER.name
 _INSTALLED = ("site-packages", "dist-packages")
-_IMPORT = re.compile(rb"^[ \t]*(?:from|import) ([\w.]+)(?: import ([\w, ]+))?", re.MULTILINE)
+_IMPORT = re.compile(rb"\n *(?:from|import) ([\w.]+)(?: import ([\w, ]+))?")
 _PYTHON = "Python {}.{}".format(*sys.version_info)
 _LARGEST_SOURCE = 1 << 18
 
@@ -49,13 +51,15 @@ def _installed_version(place: Path) -> str:
     distributions = _distributions(place.parent)
     owners = [name for name in distributions if name.lower().startswith(f"{place.stem.lower()}-")]
     listed = re.compile(rf"^{re.escape(place.name)}[/,]".encode(), re.MULTILINE)
-    owners = owners or [name for name in distributions if listed.search(_record(place.parent / name))]
+    alike = [name for name in distributions if place.stem.lower() in name.lower()]  # PyYAML holds yaml
+    for suspects in (alike, distributions):
+        owners = owners or [name for name in suspects if listed.search(_record(place.parent / name))]
     return " ".join(owners) or str(place.stat().st_mtime_ns)
 
 
 @cache
 def _distributions(folder: Path) -> list[str]:
-    return sorted(path.name for path in folder.glob("*.dist-info"))
+    return sorted(name for name in os.listdir(folder) if name.endswith(".dist-info"))
 
 
 def _record(distribution: Path) -> bytes:
@@ -68,21 +72,35 @@ def _own_version(layer: str) -> str:
     """Go by a layer's source and by what it imports, so that an upgrade redoes only what it touched."""
     if layer in ("", "engine"):
         return ""
-    version, imported = xxh3_128(), set()
-    for file in sorted(_sources(layer)):
-        source = file.read_bytes()
-        version.update(source)
-        for module, names in _IMPORT.findall(source):
-            imported |= {module, *(b"%s.%s" % (module, name.strip()) for name in names.split(b","))}
+    digest, imported = _scan(layer)
+    version = xxh3_128(digest)
     for first, _, rest in sorted(name.decode().partition(".") for name in imported):
         if first != _OWN and not rest and first not in sys.stdlib_module_names:
             version.update(repr(library_of(first)).encode())
     others = {name.decode().split(".")[1] for name in imported if name.startswith(b"%s." % _OWN.encode())}
     for other in sorted(others - {layer, "engine", ""}):
-        version.update(b"".join(file.read_bytes() for file in sorted(_sources(other))))
+        version.update(_scan(other)[0])
     return version.hexdigest()
 
 
-def _sources(layer: str) -> list[Path]:
-    files = [*_OWN_FOLDER.glob(f"{layer}.py"), *(_OWN_FOLDER / layer).rglob("*.*")]
-    return [file for file in files if file.suffix != ".pyc" and file.stat().st_size < _LARGEST_SOURCE]
+@cache
+def _scan(layer: str) -> tuple[bytes, set[bytes]]:
+    """Return the hash of a layer's files, and the names that they import."""
+    digest = xxh3_128()
+    imports: set[tuple[bytes, bytes]] = set()
+    for path in sorted(_sources(os.path.join(_OWN_FOLDER, layer))):
+        with open(path, "rb", buffering=0) as file:
+            source = file.read()
+        digest.update(source)
+        imports.update(_IMPORT.findall(b"\n" + source) if path.endswith(".py") else ())
+    members = {b"%s.%s" % (module, name.strip()) for module, names in imports for name in names.split(b",")}
+    return digest.digest(), members | {module for module, _ in imports}
+
+
+def _sources(stem: str) -> Iterator[str]:
+    if os.path.isfile(f"{stem}.py"):
+        yield f"{stem}.py"
+    for folder, below, names in os.walk(stem):
+        below[:] = (name for name in below if name != "__pycache__")
+        paths = (os.path.join(folder, name) for name in names)
+        yield from (path for path in paths if os.path.getsize(path) < _LARGEST_SOURCE)
