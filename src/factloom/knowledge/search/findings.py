@@ -118,7 +118,7 @@ def _scored(
             + _NEARBY * question.weight(nearby - words)
             + _FITTING_MENTION * any(question.could_be_answered_by(m.entity, m.type) for m in seen[sentence])
             + _ANSWERING_FACT * max((lead.promise for lead in read.values()), default=0)
-            + _OPENING * (is_prose and sentence.start == 0)
+            + _OPENING * (is_prose and sentence.start == 0) * question.weight(nearby)
         )
         yield sentence, score, tuple(read)[:_FACTS_OF_A_FINDING]
 
