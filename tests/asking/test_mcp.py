@@ -72,6 +72,7 @@ def test_a_mistake_is_explained_and_a_later_build_is_seen(folder, build, workspa
     mistakes = [
         ("query", {"sparql": "DROP ALL"}, "Updates are refused"),
         ("entity", {"name": "Wombat"}, "no entity 'Wombat'"),
+        ("facts", {"name": "Wombat"}, "no entity 'Wombat'"),
         ("search", {"words": "a", "limit": 10**6}, "100"),
     ]
 

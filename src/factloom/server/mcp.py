@@ -76,6 +76,8 @@ def facts(
     wanted = relation.casefold()
     found = (f for f in kb.iter_facts(name) if wanted in f"{f.predicate.label} {f.predicate.iri}".casefold())
     page = list(islice(found, offset, offset + limit + 1))
+    if not page:  # an unknown name must not pass for an entity with no facts
+        resolve(kb.snapshot, name)
     return {"facts": page[:limit], "more": len(page) > limit}
 
 
