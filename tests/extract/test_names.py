@@ -33,19 +33,20 @@ def test_a_name_is_not_taken_for_a_later_one_that_only_resembles_it(kind, first,
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "joined"),
+    ("first", "between", "second", "joined"),
     [
-        ("Altamira", "Caracas", False),
-        ("Australia", "US", False),
-        ("Niger", "Nigeria", False),
-        ("Virginia", "West Virginia", False),
-        ("Mola di Bari", "Mola", True),
-        ("Los Angeles", "LA", True),
+        ("Altamira", "(", "Caracas", False),
+        ("Australia", "and the", "US", False),
+        ("Niger", "borders", "Nigeria", False),
+        ("Virginia", "and", "West Virginia", False),
+        ("Mola di Bari", "is a port.", "Mola", True),
+        ("Los Angeles", "is large.", "LA", True),
+        ("Mumbai", ", formerly", "Bombay", True),
     ],
 )
-def test_the_model_joins_two_names_only_if_their_spelling_bears_it_out(first, second, joined):
+def test_the_model_joins_two_names_only_if_the_text_bears_it_out(first, between, second, joined):
     names = Names()
     one, other = names.add([(first, "Location"), (second, "Location")])
-    names.suggest(one, other)
+    names.suggest(one, other, between)
     settled = names.settle()
     assert (settled[one] == settled[other]) == joined

@@ -106,7 +106,10 @@ class English:
         layout = lay_out(reading.window, list(groups.values()))
         [scores] = self._relater(states=reading.states, attention=reading.attention, **layout.inputs())
         for a, b in np.argwhere(np.triu(scores[..., _SAME] + scores[..., _SAME].T > 1, 1)):
-            names.suggest(keys[a], keys[b])
+            earlier, later = sorted([mentions[layout.nearest[a, b]], mentions[layout.nearest[b, a]]])
+            apart = earlier.last + 1 < later.first
+            between = reading.window.wording(earlier.last + 1, later.first - 1) if apart else ""
+            names.suggest(keys[a], keys[b], between)
         sure = np.array([max(reading.certainty.get(one, 1.0) for one in group) for group in groups.values()])
         chances = self._chances(scores, reading.entry) * np.sqrt(np.outer(sure, sure).clip(0))[..., None]
         _hold_to_quotes(chances, reading, mentions, layout.nearest)

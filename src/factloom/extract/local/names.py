@@ -36,6 +36,12 @@ _PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "du", "del", "la", "
 _TOWN_OR_STATE = {("washington",), ("new", "york"), ("mexico",), ("quebec",), ("georgia",)}
 _MAX_RIVALS = 16
 _LONGEST_ACRONYM = 7
+_LONGEST_ASIDE = 120
+_ALIAS = re.compile(
+    r"\b(?:(?:known|referred to|titled|styled|released|abbreviated)(?: \w+)? as|a\.?k\.?a|alias|born|née?"
+    r"|formerly|originally|called|(?:re|nick)?named|(?:pen|stage) name|lit|literally|translate[ds]|or)\b|:"
+)
+_SENTENCE_END = re.compile(r"\w{4}[.!?] [A-Z]")
 
 
 def key_of(wording: str, kind: str) -> Key:
@@ -92,11 +98,11 @@ class Names:
             key = self._joined[key]
         return key
 
-    def suggest(self, one: Key, other: Key) -> None:
-        """Note that two names seem to be one entity in the latest window."""
-        if self.type_of(one) == self.type_of(other) not in VALUE_TYPES and _akin(
-            one, other, self.type_of(one)
-        ):
+    def suggest(self, one: Key, other: Key, between: str = "") -> None:
+        """Note that two names seem to be one entity in the latest window, where `between` parts them."""
+        kind = self.type_of(one)
+        alike = kind == self.type_of(other) not in VALUE_TYPES
+        if alike and (_akin(one, other, kind) or _introduces(between, kind)):
             shorter, fuller = sorted([one, other], key=_fullness)
             self._suggested[shorter, fuller] += 1
 
@@ -179,6 +185,13 @@ def _akin(one: Key, other: Key, kind: str) -> bool:
         return False
     words = iter(fuller)
     return all(any(_fits(word, full, kind) for full in words) for word in shorter if word not in _MINOR_WORDS)
+
+
+def _introduces(between: str, kind: str) -> bool:
+    """Say whether the words between two names give one as the other. A bracket may only locate a place."""
+    if len(between) > _LONGEST_ASIDE or _SENTENCE_END.search(between):
+        return False
+    return bool(_ALIAS.search(between)) or (kind != LOCATION and "(" in between)
 
 
 def _abbreviates(acronym: str, key: Key) -> bool:
