@@ -51,7 +51,8 @@ def _installed_version(place: Path) -> str:
     distributions = _distributions(place.parent)
     owners = [name for name in distributions if name.lower().startswith(f"{place.stem.lower()}-")]
     listed = re.compile(rf"^{re.escape(place.name)}[/,]".encode(), re.MULTILINE)
-    alike = [name for name in distributions if place.stem.lower() in name.lower()]  # PyYAML holds yaml
+    stem = place.stem.lower().removeprefix("py")
+    alike = [name for name in distributions if stem in name.lower()]  # as PyYAML holds yaml
     for suspects in (alike, distributions):
         owners = owners or [name for name in suspects if listed.search(_record(place.parent / name))]
     return " ".join(owners) or str(place.stat().st_mtime_ns)
