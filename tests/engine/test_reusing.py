@@ -304,3 +304,11 @@ def test_a_stage_that_promises_a_struct_never_reads_a_saved_pickle(execute, work
     with closing(sqlite3.connect(workspace / "checkpoints.db")) as db, db:
         db.execute("UPDATE results SET output = ?, value = ?", encode(Planted(2)))
     assert execute(point, number=Items([1])).output == {"0": Point(1)}
+
+
+def test_installing_an_unrelated_library_changes_nothing(execute, tmp_path):
+    (installed := tmp_path / "site-packages").mkdir()
+    plugins = stage(lambda x: any(installed.iterdir()), name="plugins")
+    execute(plugins, x=1)
+    (installed / "unrelated").mkdir()
+    assert computed(execute(plugins, x=1)) == [0]

@@ -15,7 +15,7 @@ from xxhash import xxh3_128
 
 _OWN_FOLDER = Path(__file__).parents[2]
 _OWN = _OWN_FOLDER.name
-_INSTALLED = ("site-packages", "dist-packages")
+INSTALLED = frozenset({"site-packages", "dist-packages"})
 _IMPORT = re.compile(rb"\n *(?:from|import) ([\w.]+)(?: import ([\w, ]+))?")
 _PYTHON = "Python {}.{}".format(*sys.version_info)
 _LARGEST_SOURCE = 1 << 18
@@ -30,7 +30,7 @@ def library_of(module: str) -> tuple[str, str] | None:
     place = _place(top)
     if top in sys.stdlib_module_names and (place is None or place.is_relative_to(sys.base_prefix)):
         return "Python", _PYTHON
-    if place is not None and place.parent.name in _INSTALLED:
+    if place is not None and place.parent.name in INSTALLED:
         return top, _installed_version(place)
     return None
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from factloom.engine.notes import Notes, running
 from factloom.engine.reuse.hashes import Stamp, stamp_of
+from factloom.engine.reuse.libraries import INSTALLED
 
 _EVENTS = frozenset({"open", "os.listdir", "os.scandir"})
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
@@ -35,13 +36,17 @@ def dependencies(notes: Notes, keeps_state: bool) -> dict[str, Stamp | None]:
     return dict.fromkeys(notes.tracked) | {
         path: stamp
         for path, stamp in notes.read.copy().items()
-        if not (path in notes.written or (path + os.sep).startswith(ours) or "-packages" + os.sep in path)
+        if not (path in notes.written or (path + os.sep).startswith(ours) or _is_installed(path))
     }
 
 
 def was_edited(path: str, stamp: Stamp | None) -> bool:
     """Return whether a file has changed since it was opened, so that its hash is not of what was read."""
     return stamp is not None and _stamp(path) not in (stamp, None)
+
+
+def _is_installed(path: str) -> bool:
+    return not INSTALLED.isdisjoint(path.split(os.sep))
 
 
 def _stamp(path: str) -> Stamp | None:
