@@ -1,5 +1,6 @@
 import pytest
 
+from factloom.knowledge import NotFoundError
 from factloom.knowledge.corrections import Corrections, Reference
 from factloom.records import Claim, Name, Predicate
 
@@ -64,6 +65,8 @@ def test_a_country_is_found_by_a_name_that_no_source_uses(graph):
 def test_the_most_mentioned_of_like_names_comes_first(graph):
     kb = graph.update({"a": "[Sam Lincoln|Person], [Abraham Lincoln|Person] and [Abraham Lincoln|Person]"})
     assert [entity.label for entity in kb.entities("Lincoln")] == ["Abraham Lincoln", "Sam Lincoln"]
+    with pytest.raises(NotFoundError, match="Names like it: 'Abraham Lincoln', 'Sam Lincoln'"):
+        kb.why("Lincoln")
 
 
 def test_towns_of_one_name_in_two_regions_stay_apart(graph):

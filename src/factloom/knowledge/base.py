@@ -83,9 +83,10 @@ class KnowledgeBase:
                 return proof
         found = [lookup.entity(snapshot, term) for term in lookup.named(snapshot, id)]
         if not found:
-            raise NotFoundError(
-                f"Version {snapshot.version} has no fact or entity {id!r}. `factloom facts` lists ids."
-            )
+            nearest = lookup.search(snapshot, id)[:3]
+            alike = ", ".join(repr(facts.node(snapshot, term).label) for term in nearest)
+            way_out = f"Names like it: {alike}." if alike else "`factloom facts` lists ids."
+            raise NotFoundError(f"Version {snapshot.version} has no fact or entity {id!r}. {way_out}")
         if len(found) > 1:
             choices = "".join(f"\n  {entity.iri or entity.label}" for entity in found[:10])
             raise KnowledgeError(f"{len(found)} entities are named {id!r}. Give one by its IRI:{choices}")
