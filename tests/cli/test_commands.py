@@ -150,3 +150,12 @@ def test_a_reader_that_stops_early_gets_no_traceback(folder, cli, workspace):
             reading.stdout.close()
             assert reading.stderr.read() == b""
     assert "passes these options" in cli("facts", "--inferred").stderr
+
+
+def test_a_build_with_nothing_to_do_loads_no_extractor_that_it_does_not_need(folder, cli, monkeypatch):
+    folder.write("a.ttl", ":a :p :b .")
+    cli("build", "docs")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    loaded = {line.rpartition("|")[2].strip() for line in cli("build").stderr.splitlines()}
+    assert "factloom.build.presets" in loaded
+    assert not loaded & {"factloom.build.language", "factloom.extract.terms", "numpy", "pyoxigraph", "httpx"}

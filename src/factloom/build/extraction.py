@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from factloom.build.config import Config
-from factloom.build.language import Consultation
 from factloom.build.models import model_folder
 from factloom.engine import Resource, Stage, resource, stage, track_file, warn
 from factloom.extract import rdf, tables, values
 from factloom.extract.local import LocalModel, UnreadableLanguage
-from factloom.extract.terms import with_terms
 from factloom.records import VALUE_TYPES, Claim, Document, Extraction, Mention, Name
+
+if TYPE_CHECKING:
+    from factloom.build.language import Consultation
 
 Findings = Iterable[Mention | Claim]
 Extractor = Callable[[Document], Findings]
@@ -37,6 +39,8 @@ def local_stages(config: Config) -> list[Stage | Resource]:
         terms: Extraction | None = None,
         consult: Consultation | None = None,
     ) -> Extraction:
+        from factloom.extract.terms import with_terms  # slow to load, for a run with nothing to do
+
         known = [found for found in terms or () if isinstance(found, Mention)]
 
         def read_prose(prose: Document) -> Findings:

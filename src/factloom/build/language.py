@@ -16,7 +16,6 @@ from factloom.build.terms import prose_of, read_ontology
 from factloom.engine import (
     Depth,
     Items,
-    Pipeline,
     PipelineDefinitionError,
     Resource,
     RetryPolicy,
@@ -78,13 +77,12 @@ def retrying(options: LanguageModel) -> Retrying:
     return partial(fetch_with_backoff, policy=RetryPolicy(max_retries=options.retries, base_delay=1))
 
 
-def check_endpoint(pipeline: Pipeline) -> None:
+def check_endpoint() -> None:
     """Refuse a build that needs a language model, if the user names none."""
-    if "consult" in pipeline.stages:
-        try:
-            Endpoint()
-        except ChatError as error:
-            raise PipelineDefinitionError(f"{error} `--preset fast` needs no language model.") from None
+    try:
+        Endpoint()
+    except ChatError as error:
+        raise PipelineDefinitionError(f"{error} `--preset fast` needs no language model.") from None
 
 
 def language_stages(config: Config) -> list[Stage | Resource]:

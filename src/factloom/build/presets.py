@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,8 @@ from factloom.build.config import Config, checked, is_script, read_options
 from factloom.build.extraction import local_stages
 from factloom.build.graph import align_stage, publish, store_stage
 from factloom.build.ingest import ingest_stages
-from factloom.build.language import language_stages
 from factloom.build.reasoning import check_stage, infer_stage
-from factloom.build.terms import terms_stages
-from factloom.engine import Pipeline, Stage, stage
+from factloom.engine import Pipeline, Resource, Stage, stage
 
 NAME = "build"
 
@@ -28,13 +27,24 @@ def preset(name: str = "fast", config: str | os.PathLike[str] | None = None, **o
 def assemble(config: Config) -> Pipeline:
     """Return the pipeline that a configuration describes."""
     pipeline = Pipeline(NAME, []).add_steps(filter(is_script, config.steps))  # first, for the readers in them
-    consulting = language_stages(config) if config.preset == "standard" else []
-    reading = [*ingest_stages(config), *terms_stages(config), *consulting, *local_stages(config)]
+    reading = [*ingest_stages(config), *_optional_stages(config), *local_stages(config)]
     for one in (*reading, store_stage(config), *graph_stages(config), analyze_stage(config)):
         pipeline.add_stage(one)
     for name in config.without:
         pipeline.remove_stage(name)
     return pipeline.add_steps(step for step in config.steps if not is_script(step))
+
+
+def _optional_stages(config: Config) -> Iterator[Stage | Resource]:
+    """Yield the stages for term lists and a language model. A build without them loads none of their code."""
+    if config.terms or config.ontology or config.patterns:
+        from factloom.build.terms import terms_stages
+
+        yield from terms_stages(config)
+    if config.preset == "standard":
+        from factloom.build.language import language_stages
+
+        yield from language_stages(config)
 
 
 def regraph(config: Config) -> Pipeline:

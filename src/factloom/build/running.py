@@ -10,7 +10,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from factloom.build import memory
-from factloom.build.language import check_endpoint
 from factloom.build.memory import Named
 from factloom.build.planning import prepare
 from factloom.build.presets import assemble
@@ -41,7 +40,10 @@ def build_knowledge_base(
     wanted, settled = prepare(named, home, config, options)  # a wrong definition leaves no workspace behind
     chosen = pipeline or assemble(settled)
     chosen.build_graph()
-    check_endpoint(chosen)
+    if "consult" in chosen.stages:
+        from factloom.build.language import check_endpoint
+
+        check_endpoint()
     corrections.load(home)
     with lock_workspace(home, "build"):
         if memory.recall(home) != before:  # another build ended in the meantime
@@ -49,4 +51,5 @@ def build_knowledge_base(
         wanted = replace(wanted, memory=replace(wanted.memory, own_pipeline=pipeline is not None))
         with Draft(home) as draft:
             memory.remember(draft, wanted.memory)
-        return chosen.execute({"sources": wanted}, workspace=home, **run_options)
+            # While this connection is open, a stage that closes its own need not flush the file to disk.
+            return chosen.execute({"sources": wanted}, workspace=home, **run_options)

@@ -32,8 +32,6 @@ _IRI = re.compile(r"""[A-Za-z][\w+.-]*:[^\s<>"{}|^`\\]+""")
 def terms_stages(config: Config) -> list[Stage | Resource]:
     """Return the `terms` stage. It stands apart so that a new term costs only the documents that hold it."""
     lists, ontologies, patterns, mappings = config.terms, config.ontology, config.patterns, config.tables
-    if not (lists or ontologies or patterns):
-        return []
     _check_patterns(patterns)
     for _ in listed_terms(lists):  # a mistake in a list is reported before any work
         pass
