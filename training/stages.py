@@ -53,8 +53,8 @@ STAGES = {
         Stage(
             "settle",
             "long",
-            1400,
-            (0.26, 0.0),
+            1200,
+            (0.26, 0.04),
             {"sparse": 38, "dense": 26, "everyday": 17, **_LATE, "news": 4},
         ),
     ]

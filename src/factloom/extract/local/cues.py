@@ -5,7 +5,7 @@ import re
 _WORDS = {
     "P6 P35": "president|prime minister|mayor|governor|king|queen|emperor|chancellor|premier|leader|head",
     "P19": "born|birth|native",
-    "P20 P570": "die|dead|death|kill|murder|assassin|passed|–|-",
+    "P20 P570": r"die|dead|death|kill|murder|assassin|passed|\d+ ?[–—-]",
     "P22 P25 P40": "son|daughter|child|father|mother|parent|born to",
     "P26": "marri|marry|wife|husband|spouse|wed|widow",
     "P3373": "brother|sister|sibling|twin",

@@ -143,6 +143,7 @@ class Names:
         kind = self.type_of(key)
         label = max(wordings, key=lambda wording: (not wording.isupper(), wordings[wording]))
         label = label.removeprefix("the ") if kind not in VALUE_TYPES else label
+        label = label.replace('"', "") if label.count('"') == 1 and kind == PERSON else label
         adjective = kind != PERSON and (DEMONYM.fullmatch(label) or FAITH.fullmatch(label))
         return Name(label, OTHER if kind == TERM or adjective else kind)
 

@@ -26,6 +26,8 @@ _WORTH_OF_PATTERN = 0.6
 
 _PERSONAL = re.compile(r"\b(?:he|she|his|her)\b")
 _IMPERSONAL = re.compile(r"(?:^|, )(?:it|its|the (?:company|firm|group|startup|business|round|band))\b")
+_NEGATED = re.compile(r"(?:[a-z]+ )?(?:never|not|no longer|[a-z]+n ['’] t)\b(?! only| just)")
+_CLOCK = re.compile(r"[\d:. ]+[ap]\.?m\.?|\d\d?:\d\d")
 _GENERIC = re.compile(
     r"(?i)(?:the )?(?:the|province|state|nation|territor(?:y|ie)|department|government|union|republic|act"
     r"|convention|treaty|commission|committee|board|university|college|company|city|district|island|isthmus)s?"
@@ -49,7 +51,7 @@ def doubt(window: Window, mentions: Sequence[Tagged], subject: Tagged, label: st
     words = window.sentence_words(window.sentence_of[later.first])
     between = outline(window, mentions, max(earlier.last + 1, words[0]), later.first)
     gap = int(window.sentence_of[later.first] - window.sentence_of[earlier.first])
-    if not _fits(window, subject, label, object_):
+    if not _fits(window, subject, label, object_) or _NEGATED.match(between):
         return inf
     if label in places.INSIDE | places.OUTSIDE:
         if (earlier == subject) == (label in places.INSIDE):
@@ -76,6 +78,8 @@ def _fits(window: Window, subject: Tagged, label: str, object_: Tagged) -> bool:
         return False
     one, other = (window.wording(end.first, end.last) for end in (subject, object_))
     if _GENERIC.fullmatch(one) or _GENERIC.fullmatch(other) or DEMONYM.fullmatch(one):
+        return False
+    if _CLOCK.fullmatch(other):
         return False
     if DEMONYM.fullmatch(other):
         return label in _TAKE_DEMONYMS
