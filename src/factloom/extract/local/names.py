@@ -142,6 +142,7 @@ class Names:
         wordings = self._wordings[key]
         kind = self.type_of(key)
         label = max(wordings, key=lambda wording: (not wording.isupper(), wordings[wording]))
+        label = label[:-2] if label.endswith(("'s", "’s")) and label[:-2] in wordings else label
         label = label.removeprefix("the ") if kind not in VALUE_TYPES else label
         label = label.replace('"', "") if label.count('"') == 1 and kind == PERSON else label
         adjective = kind != PERSON and (DEMONYM.fullmatch(label) or FAITH.fullmatch(label))

@@ -20,7 +20,8 @@ _INNER_FIRST = re.compile(
 )
 _DESCRIBED = re.compile(rf"{_ASIDE}(?:is|was|are|were|,)(?: an?| the)?(?: [a-z-]++){{0,2}}(?: L -)?")
 _OUTER_FIRST = re.compile(
-    r"(?:['’] s ?)?(?:(?!(?:and|or|to|in|at|by|with|for|from|the|as|is|was|\w+ed)\b)[a-z-]++ ?){0,3}"
+    r"(?:['’] s ?)?"
+    r"(?:(?!(?:and|or|to|in|at|by|with|for|from|the|as|is|was|after|before|during|\w+ed)\b)[a-z-]++ ?){0,3}"
     r"|['’] s [a-z ]+ ,|(?:includes|contains|comprises|consists of)[a-zLN ,]*"
 )
 _LISTED = re.compile(r"(?:, L )*+(?:, )?(?:and|or) (?:the )?L")
@@ -30,6 +31,8 @@ _PRESENT = re.compile(r"\b(?:in|at|on|near|within)\b[a-z ]*$")
 def inner_then_outer(label: str, between: str, after: str, adjective: bool) -> bool:
     """Accept "Tampa, Florida", "a port in Chile" and, for an adjective, "Curie, a Polish chemist"."""
     if label == "P27" and _PRESENT.search(between):  # to be in a country is not to be its citizen
+        return False
+    if label not in ("P27", "P495") and "from" in between.split():
         return False
     commas = "," in between and not between.strip(", L")
     if commas and not (label in _ADDRESSED and ENDS_NAME.match(after) and not _LISTED.match(after)):

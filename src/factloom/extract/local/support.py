@@ -81,9 +81,11 @@ def _fits(window: Window, subject: Tagged, label: str, object_: Tagged) -> bool:
         return False
     if _CLOCK.fullmatch(other):
         return False
+    if label in ("P17", "P27") and COUNTRY.fullmatch(one):
+        return False
     if DEMONYM.fullmatch(other):
         return label in _TAKE_DEMONYMS
-    return label not in ("P17", "P27") or (bool(COUNTRY.fullmatch(other)) and not COUNTRY.fullmatch(one))
+    return label not in ("P17", "P27") or bool(COUNTRY.fullmatch(other))
 
 
 def _remoteness(between: str) -> float:
