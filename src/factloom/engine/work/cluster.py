@@ -102,7 +102,8 @@ def _connect(address: str) -> Any:
 
 def _outline(job: Job) -> Job:
     """Return as much of a job as it takes to watch over it, with none of the user's code."""
-    stage = Stage().with_options(name=job.stage.name)
+    stage = Stage()
+    stage.name = job.stage.name
     bare: dict[str, Any] = {"whole": {}, "resources": {}, "special": {}, "bindings": {}, "structs": ()}
     return replace(job, stage=stage, policy=RetryPolicy(), **bare)
 
