@@ -80,7 +80,7 @@ def graph(options, scratch):
         for name, chosen in {"all": texts, "sample": texts[options.every // 2 :: options.every]}.items():
             (scratch / corpus / name).mkdir(parents=True)
             words[name] = sum(
-                len(Path(shutil.copy(file, scratch / corpus / name)).read_text().split()) for file in chosen
+                len(Path(shutil.copy(file, scratch / corpus / name)).read_bytes().split()) for file in chosen
             )
         home, build = scratch / corpus, [FACTLOOM, "build", "all", "--workers", "2"]
         ours = timed(build, home)

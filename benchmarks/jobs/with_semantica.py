@@ -9,7 +9,7 @@ from semantica.semantic_extract import NERExtractor, RelationExtractor
 names, relations = NERExtractor(method="ml", model="en_core_web_sm"), RelationExtractor(method="pattern")
 found = []
 for file in sorted(Path(sys.argv[1]).glob("*.txt")):
-    text = file.read_text()
+    text = file.read_text(errors="replace")
     entities = names.extract_entities(text)
     found.append({"entities": entities, "relationships": relations.extract_relations(text, entities)})
 graph = GraphBuilder(merge_entities=False, resolve_conflicts=False).build(sources=found)

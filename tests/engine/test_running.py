@@ -281,3 +281,14 @@ def test_a_chain_of_five_thousand_stages_runs(execute):
             return StageResult({self.name: context[self.before] + 1})
 
     assert execute(*map(Next, range(1, 5001)), s0=0).output == 5000
+
+
+def test_large_values_that_cut_batches_short_all_arrive(execute):
+    blob = stage(lambda number: bytes([number]) * 300_000, name="blob", each=True)
+    last = stage(lambda blob: blob[-1], name="last", each=True)
+    widths = stage(lambda blob: [len(blob)] * len(blob), name="widths", each=True, batch=20)
+    result = execute(blob, last, widths, number=numbers(60))
+    assert (list(result.output["last"].values()), set(result.output["widths"].values())) == (
+        [*range(60)],
+        {20},
+    )

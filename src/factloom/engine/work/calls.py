@@ -25,7 +25,7 @@ from factloom.engine.work.outputs import (
     value_of,
 )
 from factloom.engine.work.resources import Resources
-from factloom.engine.work.tasks import Item, Job, Outcome, Output, Reply
+from factloom.engine.work.tasks import PARCEL_BYTES, Item, Job, Outcome, Output, Reply, weight_of
 
 LARGEST_COPIED = 16_384
 """A whole input up to this size is copied for each item, and a larger one for each worker."""
@@ -56,17 +56,18 @@ class Caller:
         self._shared_files = self._dependencies(notes)
 
     def perform(self, items: Sequence[Item], begin: Callable[[int], object] = int) -> Reply:
-        """Call the stage on items in turn, telling `begin` of each, until a batch's time is up."""
+        """Call the stage on items in turn, telling `begin` of each, until a batch's time or weight is up."""
         start = monotonic()
         if self._stage.batch and (together := self._together(items, begin)):
             return Reply(together, monotonic() - start)
         outcomes: list[Ref | Outcome] = []
-        deadline = start + self._job.seconds
+        deadline, weight = start + self._job.seconds, 0
         for index, item in enumerate(items):
             begin(index)
             outcomes += self._attempt([item])
             last = outcomes[-1]
-            if monotonic() > deadline or (type(last) is Outcome and _halts(last)):
+            weight += _weight(last)
+            if monotonic() > deadline or weight > PARCEL_BYTES or (type(last) is Outcome and _halts(last)):
                 break
         return Reply(outcomes, monotonic() - start)
 
@@ -213,6 +214,13 @@ class Caller:
 
 async def _listed(values: AsyncIterator[Any]) -> list[Any]:
     return [value async for value in values]
+
+
+def _weight(result: Ref | Outcome) -> int:
+    if not isinstance(result, Outcome):
+        return weight_of(result)
+    fanned_out = [one.contents.refs.values() for one in (result.outputs or {}).values() if one.contents]
+    return weight_of(result.ref) if result.ref else sum(weight_of(ref) for refs in fanned_out for ref in refs)
 
 
 def _halts(outcome: Outcome) -> bool:

@@ -16,7 +16,7 @@ from factloom.engine.stage import Stage
 from factloom.engine.values import Ref, loaded
 from factloom.engine.work import shipping, site
 from factloom.engine.work.outputs import fault_of
-from factloom.engine.work.tasks import Fault, Job, Loss, Outcome, Post, Reply, Task
+from factloom.engine.work.tasks import Fault, Job, Loss, Outcome, Post, Reply, Task, parcel_of
 
 CONNECT_SECONDS, CENSUS_SECONDS, WORKERLESS_SECONDS = 10, 2, 600
 TASKS_PER_THREAD = 3
@@ -43,8 +43,7 @@ class Cluster:
         try:
             if name not in self._jobs:  # a task, and not scattered data, so that it outlives any one worker
                 self._jobs[name] = self._client.submit(bytes, shipping.pack(job, remote=True), pure=False)
-            items = [(key, tuple(map(_with_content, refs))) for key, refs in task.items]
-            parcel = replace(task, job=_outline(job), items=items)
+            parcel = replace(task, job=_outline(job), items=parcel_of(task, _with_content))
             self._running[task] = future = self._client.submit(
                 site.perform, self._run, self._jobs[name], parcel, pure=False
             )
@@ -103,7 +102,7 @@ def _connect(address: str) -> Any:
 def _outline(job: Job) -> Job:
     """Return as much of a job as it takes to watch over it, with none of the user's code."""
     stage = Stage()
-    stage.name = job.stage.name
+    stage.name, stage.batch = job.stage.name, job.stage.batch
     bare: dict[str, Any] = {"whole": {}, "resources": {}, "special": {}, "bindings": {}, "structs": ()}
     return replace(job, stage=stage, policy=RetryPolicy(), **bare)
 

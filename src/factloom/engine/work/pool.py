@@ -7,9 +7,10 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import TYPE_CHECKING
 
+from factloom.engine.values import loaded
 from factloom.engine.work.memory import is_short_of_memory
 from factloom.engine.work.outputs import fault_of
-from factloom.engine.work.tasks import Job, Loss, Post, Reply, Task
+from factloom.engine.work.tasks import Job, Loss, Post, Reply, Task, parcel_of
 
 if TYPE_CHECKING:
     from factloom.engine.work.process import WorkerProcess
@@ -70,7 +71,7 @@ class Seat:
         # Under a rate, a call that waited for the set-up would start too close to the next one.
         if reply.loss or reply.fault or (job.stage.rate and not ready and not task.alone):
             return reply
-        return worker.perform(name, task.items, job.timeout, job.memory_limit)
+        return worker.perform(name, parcel_of(task, loaded), job.timeout, job.memory_limit)
 
     def _retire(self) -> None:
         if self.worker is not None:

@@ -13,7 +13,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 
-from factloom.engine.values import loaded
 from factloom.engine.work.memory import memory_of
 from factloom.engine.work.tasks import Item, Loss, Reply, over_memory, timed_out
 
@@ -72,9 +71,7 @@ class WorkerProcess:
         self, stage: str, items: list[Item], timeout: float | None, memory_limit: int | None
     ) -> Reply:
         self.used = True
-        return self._ask(
-            stage, [(key, tuple(map(loaded, refs))) for key, refs in items], (timeout, memory_limit)
-        )
+        return self._ask(stage, items, (timeout, memory_limit))
 
     def check(self) -> int:
         """Kill the worker if it has passed a limit, and return the memory that it holds."""

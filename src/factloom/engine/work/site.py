@@ -27,6 +27,10 @@ class Enclosed(Struct):
     file: File
     content: bytes
 
+    @property
+    def weight(self) -> int:
+        return len(self.content)
+
 
 class _Site:
     def __init__(self, run: str) -> None:

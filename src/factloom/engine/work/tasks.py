@@ -17,6 +17,10 @@ Item = tuple[str, tuple[Ref, ...]]
 """A key, and a value for each input that the stage maps over. A whole stage has one item, with neither."""
 
 
+PARCEL_BYTES = 2 << 20
+"""A batch, or its reply, is cut short at this weight, so that quick items with large values stay streamed."""
+
+
 class Output(Struct):
     """One named value, or a collection. `size` is the length of either, if it has one."""
 
@@ -130,3 +134,19 @@ def timed_out(index: int, timeout: float) -> Loss:
 
 def over_memory(index: int, limit: int) -> Loss:
     return Loss(index, f"It passed its memory limit of {limit >> 20:,} MiB.")
+
+
+def weight_of(ref: Ref) -> int:
+    """Return the bytes that travel with a reference."""
+    return len(ref[1]) if type(ref[1]) is bytes else getattr(ref[1], "weight", 0)
+
+
+def parcel_of(task: Task, load: Callable[[Ref], Ref]) -> list[Item]:
+    """Load a task's first items, up to the weight of a parcel. A call that takes lists needs them all."""
+    items, weight = [], 0
+    for key, refs in task.items:
+        items.append((key, values := tuple(map(load, refs))))
+        weight += sum(map(weight_of, values))
+        if weight > PARCEL_BYTES and not task.job.stage.batch:
+            break
+    return items
