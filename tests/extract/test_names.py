@@ -50,3 +50,10 @@ def test_the_model_joins_two_names_only_if_the_text_bears_it_out(first, between,
     names.suggest(one, other, between)
     settled = names.settle()
     assert (settled[one] == settled[other]) == joined
+
+
+def test_a_first_name_stands_only_for_someone_named_nearby_or_of_the_leading_family():
+    opening, gap = ["Abraham Lincoln", "Edward Bates", "Mary Lincoln"], [["Lincoln"]] * 2
+    assert labels("Person", opening, ["Edward"])["Edward"] == "Edward Bates"
+    later = labels("Person", opening, *gap, ["Edward", "Mary"])
+    assert (later["Edward"], later["Mary"]) == ("Edward", "Mary Lincoln")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from factloom.extract.local.demonyms import DEMONYM, FAITH
 from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON, TERM
@@ -63,7 +63,8 @@ class Names:
         self._wordings: dict[Key, Counter[str]] = defaultdict(Counter)
         self._types: dict[Key, Counter[str]] = defaultdict(Counter)
         self._joined: dict[Key, Key] = {}
-        self._windows: Counter[Key] = Counter()
+        self._windows: dict[Key, set[int]] = defaultdict(set)
+        self._window = 0
         self._earlier: dict[Key, int] = {}  # how many names there were before each one's first window
         self._suggested: Counter[tuple[Key, Key]] = Counter()
         # For each short form and type, the fuller names that it could stand for, the latest last.
@@ -77,7 +78,7 @@ class Names:
         for key, (wording, kind) in zip(keys, mentions, strict=True):
             self._wordings[key][wording] += 1
             self._types[key][kind] += 1
-        self._windows.update(set(keys))
+            self._windows[key].add(self._window)
         for key in reversed(keys):
             self._offer(key, again=False)
         entities = []
@@ -86,6 +87,7 @@ class Names:
             entities.append(self.entity(self._expand(self._expand(key))))
             if self._protagonist is None and len(key) > 1 and self.type_of(key) == PERSON:
                 self._protagonist = entities[-1]
+        self._window += 1
         return entities
 
     def type_of(self, key: Key) -> str:
@@ -115,10 +117,10 @@ class Names:
         """Return the name of every key, now that the whole document has been seen."""
         # "The Government" may mean the British one in a passage, and still not in the rest of a long text.
         for (shorter, fuller), times in self._suggested.items():
-            if 2 * times >= self._windows[shorter] or shorter in _short_forms(fuller, OTHER):
+            if 2 * times >= len(self._windows[shorter]) or shorter in _short_forms(fuller, OTHER):
                 self._join(shorter, fuller)
         for key in list(self._wordings):
-            if len(candidates := self._candidates(key)) == 1:
+            if len(candidates := self._candidates(key, self._windows[key])) == 1:
                 self._join(key, candidates[0])
         members: dict[Key, list[Key]] = defaultdict(list)
         for key in self._wordings:
@@ -162,13 +164,20 @@ class Names:
             if len(fuller) > _MAX_RIVALS:
                 del fuller[next(other for other in fuller if other != self._protagonist)]
 
-    def _candidates(self, key: Key) -> list[Key]:
-        fuller = self._fuller.get((key, self.type_of(key)), {})
-        return list(dict.fromkeys(map(self.entity, reversed(fuller))))
+    def _candidates(self, key: Key, windows: Collection[int]) -> list[Key]:
+        """Return the entities that a short form could stand for in some windows, the latest first."""
+        fuller = reversed(self._fuller.get((key, self.type_of(key)), {}))
+        return list(dict.fromkeys(self.entity(one) for one in fuller if self._reaches(key, one, windows)))
+
+    def _reaches(self, key: Key, fuller: Key, windows: Collection[int]) -> bool:
+        """Many share a first name, so it stands only for someone named nearby, or of the leading family."""
+        if key != fuller[:1] or self.type_of(key) != PERSON or fuller[-1:] == (self._protagonist or ())[-1:]:
+            return True
+        return all(self._windows[fuller] & {window - 1, window, window + 1} for window in windows)
 
     def _expand(self, key: Key) -> Key:
         """A short form stands for the person whom the document opens with, or else the latest that fits."""
-        candidates = self._candidates(key)
+        candidates = self._candidates(key, [self._window])
         if self._protagonist and self.entity(self._protagonist) in candidates:
             return self._protagonist
         return candidates[0] if candidates else key
