@@ -63,6 +63,17 @@ def test_updates_and_malformed_requests_are_refused(server, request_, status):
     assert reply.json()["error"]
 
 
+def test_an_address_in_another_encoding_is_refused_not_misread(server):
+    asked = "/sparql?query=SELECT('{}'AS?x){{}}"
+    assert "é" in server.http.get(asked.format("%C3%A9")).text
+    assert "not UTF-8" in server.http.get(asked.format("%E9")).json()["error"]
+
+
+def test_a_posted_query_file_may_begin_with_a_byte_order_mark(server):
+    reply = server.http.post("/sparql", content="ASK {}".encode("utf-8-sig"), headers=DIRECT)
+    assert reply.json()["boolean"]
+
+
 def test_a_query_cannot_make_the_server_connect_anywhere(server):
     with socket.create_server(("127.0.0.1", 0)) as own:
         query = f"SELECT * {{ SERVICE<http://127.0.0.1:{own.getsockname()[1]}/>{{ ?s ?p ?o }} }}"

@@ -45,8 +45,11 @@ def route(graphs: Graphs, timeout: float) -> Route:
 
 
 async def _parameters(request: Request) -> QueryParams:
-    posted = await _posted(request) if request.method == "POST" else []
-    parameters = QueryParams(request.query_params.multi_items() + posted)
+    try:
+        posted = await _posted(request) if request.method == "POST" else []
+        parameters = QueryParams(_fields(request.scope["query_string"]) + posted)
+    except UnicodeError:
+        raise HTTPException(400, "The query is not UTF-8. Send it in that encoding.") from None
     if "update" in parameters:
         raise HTTPException(400, "SPARQL updates are refused. Change the sources, or use `factloom correct`.")
     if len(parameters.getlist("query")) != 1:
@@ -60,11 +63,12 @@ async def _posted(request: Request) -> list[tuple[str, str]]:
         return [("update", "")]
     if kind not in (_FORM, _DIRECT):
         raise HTTPException(415, f"Send a query as {_DIRECT} or {_FORM}.")
-    try:
-        text = (await replies.body(request)).decode()
-        return [("query", text)] if kind == _DIRECT else parse_qsl(text, errors="strict")
-    except UnicodeError:
-        raise HTTPException(400, "The query is not UTF-8. Send it in that encoding.") from None
+    body = await replies.body(request)
+    return [("query", body.decode("utf-8-sig"))] if kind == _DIRECT else _fields(body)
+
+
+def _fields(form: bytes) -> list[tuple[str, str]]:
+    return parse_qsl(form.decode(), errors="strict")
 
 
 def _negotiate(accept: str, offered: Sequence[str]) -> str:
