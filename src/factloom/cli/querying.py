@@ -19,19 +19,21 @@ from factloom.knowledge.terms import Term
 
 _WIDEST_COLUMN = 60
 
-
-@click.command(epilog=f"These prefixes are ready: {' '.join(PREFIXES)}.")
-@click.argument("sparql")
-@graph_options
-@click.option("--format", type=click.Choice(["table", *MEDIA_TYPES]), default="table", show_default=True)
-@click.option(
+query_timeout_option = click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
     default=DEFAULT_TIMEOUT,
     show_default=True,
     metavar="S",
-    help="Stop the query after S seconds.",
+    help="Stop a SPARQL query after S seconds.",
 )
+
+
+@click.command(epilog=f"These prefixes are ready: {' '.join(PREFIXES)}.")
+@click.argument("sparql")
+@graph_options
+@click.option("--format", type=click.Choice(["table", *MEDIA_TYPES]), default="table", show_default=True)
+@query_timeout_option
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json: the W3C results format.")
 def query(kb: KnowledgeBase, sparql: str, format: str, timeout: float, as_json: bool) -> None:
     """Answer a SPARQL 1.1 query. SPARQL is the query itself, a .rq file, or - for standard input.

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from factloom.cli.common import plain, workspace_option
+from factloom.cli.querying import query_timeout_option
 from factloom.knowledge.export.extras import extra
-from factloom.knowledge.sparql import DEFAULT_TIMEOUT
 
 
 @click.command()
@@ -31,14 +31,7 @@ from factloom.knowledge.sparql import DEFAULT_TIMEOUT
     envvar="FACTLOOM_TOKEN",
     help="The token.  [default: FACTLOOM_TOKEN, or a new one where needed]",
 )
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, min_open=True),
-    default=DEFAULT_TIMEOUT,
-    show_default=True,
-    metavar="S",
-    help="Stop a SPARQL query after S seconds.",
-)
+@query_timeout_option
 @click.option("--open/--no-open", "browse", default=None, help="Open a browser.  [default: from a terminal]")
 def serve(
     workspace: Path,
