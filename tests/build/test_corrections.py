@@ -55,9 +55,10 @@ def test_a_decision_about_nothing_is_refused(folder, build, workspace):
 def test_a_broken_corrections_file_stops_the_build_before_it_drops_a_decision(folder, build, workspace):
     folder.write("a.ttl", ":a :p :b .")
     build()
-    (workspace / "corrections.yaml").write_text("sme: [[a, b]]")
-    with pytest.raises(KnowledgeError, match=r"corrections\.yaml is not valid"):
-        build()
+    for text in ("sme: [[a, b]]", "same: [[a, b]]\nsame: [[c, d]]"):
+        (workspace / "corrections.yaml").write_text(text)
+        with pytest.raises(KnowledgeError, match=r"corrections\.yaml is not valid"):
+            build()
 
 
 def test_forgetting_leaves_no_byte_of_a_source_in_any_file(folder, build, workspace):

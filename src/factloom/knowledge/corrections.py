@@ -76,9 +76,23 @@ def load(workspace: Path) -> Corrections:
     if not path.exists():
         return Corrections()
     try:
-        return msgspec.yaml.decode(path.read_bytes(), type=Corrections | None) or Corrections()
+        corrections: Corrections | None = msgspec.yaml.decode(
+            data := path.read_bytes(), type=Corrections | None
+        )
+        _refuse_repeated_sections(data)
+        return corrections or Corrections()
     except msgspec.DecodeError as error:
         raise KnowledgeError(f"{path} is not valid: {error}. Mend it, or delete the decision.") from error
+
+
+def _refuse_repeated_sections(data: bytes) -> None:
+    """PyYAML keeps the last of two equal keys, so the next save would erase the other's decisions."""
+    import yaml
+
+    document = yaml.compose(data, yaml.SafeLoader)
+    names = [key.value for key, _ in document.value] if isinstance(document, yaml.MappingNode) else []
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise msgspec.DecodeError(f"`{repeated[0]}` stands twice, and its two lists must be one")
 
 
 def save(workspace: Path, corrections: Corrections) -> None:

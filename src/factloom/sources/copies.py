@@ -169,7 +169,7 @@ class Copies:
         if self._db is None:
             self.new.make()
             self._db = sqlite3.connect(
-                self._folder / INDEX, 60, isolation_level=None, check_same_thread=False
+                self._folder / INDEX, timeout=60, isolation_level=None, check_same_thread=False
             )
             self._db.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
