@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -16,7 +18,8 @@ T = TypeVar("T")
 Lane = Literal["quick", "slow", "whole", "query", "correction"]
 """Requests wait only for others in their own lane, so no slow query delays a search."""
 
-_WIDTHS: dict[Lane, int] = {"quick": 2, "slow": 4, "whole": 4, "query": 8, "correction": 1}
+_QUICK_THREADS = 2
+_WIDTHS: dict[Lane, int] = {"slow": 4, "whole": 4, "query": 8, "correction": 1}
 
 
 class Graphs:
@@ -24,6 +27,7 @@ class Graphs:
 
     def __init__(self, workspace: Path) -> None:
         self.workspace = workspace
+        self._quick = ThreadPoolExecutor(_QUICK_THREADS)
         self._lanes = {lane: CapacityLimiter(width) for lane, width in _WIDTHS.items()}
         self._idle: list[tuple[int | None, KnowledgeBase]] = []
 
@@ -33,6 +37,8 @@ class Graphs:
 
     async def run(self, lane: Lane, work: Callable[[], T]) -> T:
         """Run work that needs no graph."""
+        if lane == "quick":  # a pool costs less a call, but an exit waits for it, so slow work stays out
+            return await asyncio.get_running_loop().run_in_executor(self._quick, work)
         return await to_thread.run_sync(work, limiter=self._lanes[lane])
 
     def _lend(self, work: Callable[[KnowledgeBase], T]) -> T:
