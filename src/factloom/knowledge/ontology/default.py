@@ -17,7 +17,7 @@ from factloom.knowledge.terms import OWL, RDF, RDFS, WDT, XSD, Term
 FILE = Path(__file__).with_suffix(".txt")
 SINGLE_VALUED = "urn:factloom:SingleValuedProperty"
 IMPLIES_REVERSE = "urn:factloom:impliesReverse"
-CHAINED_FROM = 0.65
+CHAINED_FROM = 0.5
 """The least confidence of a link in a chain. One wrong link would misplace all that lies below it."""
 
 _SCHEMA = "http://schema.org/"
