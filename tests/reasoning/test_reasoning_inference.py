@@ -91,7 +91,7 @@ def test_the_default_ontology_turns_any_fact_round_and_adds_no_types(reasoner):
 
 
 def test_the_default_ontology_chains_no_doubtful_link(reasoner):
-    said = [claim("a P131 b", 0.7), claim("c P150 b", 0.7), claim("c P131 d", 0.55)]
+    said = [claim("a P131 b", 0.52), claim("c P150 b", 0.7), claim("c P131 d", 0.45)]
     kb = reasoner.update({"1": said})
     assert {(f.subject.label, f.object.label) for f in kb.facts(inferred=True)} == {("b", "c"), ("a", "c")}
 
