@@ -7,7 +7,7 @@ import pytest
 from scripts import run
 
 import factloom
-from factloom.cli import main
+from factloom.cli.group import commands as main
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text() for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}

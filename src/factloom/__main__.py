@@ -1,3 +1,3 @@
 from factloom.cli import main
 
-main(prog_name="factloom")
+main()

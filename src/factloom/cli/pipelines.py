@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from factloom import engine
-from factloom.cli import UserError
 from factloom.cli.common import emit_json, json_option, plain, workspace_option
+from factloom.cli.group import UserError
 from factloom.cli.running import exit_code, follow, print_plan, print_record, run_options
 from factloom.engine import Pipeline, RunOptions
 
