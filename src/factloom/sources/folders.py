@@ -89,25 +89,28 @@ class Walk:
     def _folder(self, key: str, path: str, inner: str) -> list[_Folder]:
         """Add a folder's files, and return its folders."""
         prefix = "" if key == "." else key.rstrip("/") + "/"
+        wants_all = self._glob is None and self._selection.wants_all
         folders = []
         for entry in self._entries(key, path):
             name = entry.name
-            if is_clutter(name) or (self._glob and not self._glob.leads_to(inner + name)):
+            if is_clutter(name):
                 continue
             child = prefix + name if name.isprintable() else file_key(entry.path, self._home)
-            if not self._selection.refuses(child) and (folder := self._entry(entry, child, inner + name)):
-                folders.append(folder)
+            try:
+                if wants_all and entry.is_file(follow_symlinks=False):  # the common case, made short
+                    self.files[child] = entry.path, entry.stat()
+                elif folder := self._entry(entry, child, inner + name):
+                    folders.append(folder)
+            except OSError as error:
+                if self._is_wanted(child, inner + name):
+                    self._broken(entry, child, error)
         return folders
 
     def _entry(self, entry: os.DirEntry[str], key: str, inner: str) -> _Folder | None:
-        path = entry.path
-        wanted = (self._glob is None or self._glob.matches(inner)) and self._selection.includes(key)
-        try:
-            status = entry.stat()
-        except OSError as error:
-            if wanted:
-                self._broken(entry, key, error)
+        """Add an entry if it is a wanted file, and return it if it is a folder to look into."""
+        if self._selection.refuses(key) or (self._glob and not self._glob.leads_to(inner)):
             return None
+        path, status, is_wanted = entry.path, entry.stat(), self._is_wanted(key, inner)
         if entry.is_symlink():
             path = os.path.realpath(path)
             key = file_key(path, self._home)
@@ -115,9 +118,12 @@ class Walk:
                 return None
         if stat.S_ISDIR(status.st_mode):
             return key, path, inner + "/"
-        if wanted:
+        if is_wanted:
             self._file(key, path, status)
         return None
+
+    def _is_wanted(self, key: str, inner: str) -> bool:
+        return bool(self._glob is None or self._glob.matches(inner)) and self._selection.includes(key)
 
     def _entries(self, key: str, path: str) -> list[os.DirEntry[str]]:
         if path in self._seen:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -34,40 +35,37 @@ def gather(specs: Sequence[SourceSpec], harvest: Harvest) -> Items[File]:
     _keep_mounts(walk, harvest.workspace)
     harvest.failed |= walk.failed
     harvest.skipped |= walk.skipped
-    documents, others = _sort(walk, harvest)
-    limit = harvest.rules.max_bytes
-    listed = ((key, *walk.files[key]) for key in documents + others)
-    found = found_files(entry for entry in listed if entry[2].st_size <= limit)
-    harvest.failed |= found.failed
-    harvest.skipped |= found.skipped
-    for key in others:
-        path, status = walk.files[key]
-        # Only an archive can be this large, and hashing would make the refusal of anything else slow.
-        stamp = found[key].digest if key in found else f"{status.st_size} {status.st_ctime_ns}"
-        contents = harvest.take(key, partial(_unpacked, key, path, stamp, harvest))
-        if contents and contents.in_place:
-            documents.append(key)
-    for key in documents:
-        if walk.files[key][1].st_size > limit:
-            harvest.fail(key, str(too_large(limit)), False)
-    return found.select(filter(found.__contains__, documents))
+    has_reader, limit = cache(harvest.rules.has_reader), harvest.rules.max_bytes
+    return found_files(
+        (key, path, status)
+        for key, (path, status) in walk.files.items()
+        # The first test settles nearly every file, and is made once for each extension.
+        if (has_reader(key[key.rfind(".") :]) and status.st_size <= limit)
+        or _is_document(key, path, status, harvest)
+    )
 
 
-def _sort(walk: Walk, harvest: Harvest) -> tuple[list[str], list[str]]:
-    """Return the keys of the files that are documents by their names, and of those to look into."""
-    rules, documents, others = harvest.rules, list[str](), list[str]()
-    verdict = cache(lambda ending: (rules.skip_reason(f"a{ending}"), rules.has_reader(f"a{ending}")))
-    for key in walk.files:
-        dot = key.find(".", key.rfind("/") + 1)
-        reason, has_reader = verdict(key[dot:] if dot >= 0 else "")
-        if reason:
-            harvest.skipped[key] = reason
-        else:
-            (documents if has_reader else others).append(key)
-    return documents, others
+def _is_document(key: str, path: str, status: os.stat_result, harvest: Harvest) -> bool:
+    """Return whether a file is to be read where it is. If it is not, the harvest is told what it gives."""
+    rules = harvest.rules
+    if reason := rules.skip_reason(key):
+        harvest.skipped[key] = reason
+        return False
+    if not rules.has_reader(key):
+        contents = harvest.take(key, partial(_unpacked, key, path, status, harvest))
+        if not (contents and contents.in_place):
+            return False
+    if status.st_size > rules.max_bytes:
+        harvest.fail(key, str(too_large(rules.max_bytes)), False)
+    return status.st_size <= rules.max_bytes
 
 
-def _unpacked(key: str, path: str, stamp: str, harvest: Harvest, before: Contents | None) -> Contents:
+def _unpacked(
+    key: str, path: str, status: os.stat_result, harvest: Harvest, before: Contents | None
+) -> Contents:
+    # Only an archive can be past the limit, and hashing would make the refusal of anything else slow.
+    hashed = found_files([(key, path, status)] if status.st_size <= harvest.rules.max_bytes else [])
+    stamp = hashed[key].digest if hashed else f"{status.st_size} {status.st_ctime_ns}"
     if before and before.stamp == (stamp,):
         return before
     contents = harvest.unpacker.unpack(key, key.rpartition("/")[2], path, is_local=True)

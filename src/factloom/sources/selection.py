@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-_CLUTTER = re.compile(
-    r"\..*|~\$.*|.*~|#.*#|.*\.(?:lock|lck|laccdb|ldb|tmp|part|crdownload)|Thumbs\.db|desktop\.ini|Icon\r"
-    r"|__MACOSX|__pycache__|node_modules|lost\+found|\$RECYCLE\.BIN|System Volume Information"
-    r"|factloom\.ya?ml",
-    re.IGNORECASE | re.DOTALL,
+_CLUTTER_STARTS = (".", "~$")
+_CLUTTER_ENDS = ("~", ".lock", ".lck", ".laccdb", ".ldb", ".tmp", ".part", ".crdownload")
+_CLUTTER_NAMES = frozenset(
+    {"thumbs.db", "desktop.ini", "icon\r", "__macosx", "lost+found", "$recycle.bin"}
+    | {"system volume information", "__pycache__", "node_modules", "factloom.yaml", "factloom.yml"}
 )
 _GLOB_TOKEN = re.compile(r"\*\*/|\*+|\?|\[!?[^]/]+\]|.", re.DOTALL)
 _WILDCARDS = {"**/": "(?:[^/]*/)*", "*": "[^/]*", "**": ".*", "?": "[^/]"}
@@ -17,7 +17,13 @@ _WILDCARDS = {"**/": "(?:[^/]*/)*", "*": "[^/]*", "**": ".*", "?": "[^/]"}
 
 def is_clutter(name: str) -> bool:
     """Return whether a file or folder is hidden, a lock, or some program's own housekeeping."""
-    return _CLUTTER.fullmatch(name) is not None
+    name = name.lower()
+    return (
+        name.startswith(_CLUTTER_STARTS)
+        or name.endswith(_CLUTTER_ENDS)
+        or name in _CLUTTER_NAMES
+        or name[:1] == name[-1:] == "#"
+    )
 
 
 def glob_regex(glob: str) -> str:
@@ -61,6 +67,11 @@ class Selection:
         for key in sorted(forgotten):
             for outer in lineage(key):
                 self._forgotten_under.setdefault(outer, []).append(key)
+
+    @property
+    def wants_all(self) -> bool:
+        """Whether there is no pattern, and nothing is forgotten."""
+        return not (self._include or self._exclude or self._forgotten_under)
 
     def refuses(self, key: str) -> bool:
         """Return whether a key is forgotten, or is itself excluded."""
