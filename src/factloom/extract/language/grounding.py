@@ -16,6 +16,7 @@ from factloom.extract.local.labels import OTHER
 from factloom.extract.local.names import Key, Names
 from factloom.extract.terms import apart
 from factloom.extract.terms.words import Finder, fits_case, one_line, words
+from factloom.negation import NEGATION
 from factloom.records import DATE, NUMBER, VALUE_TYPES, Claim, Mention, Name, Predicate
 
 CONFIDENCE = 0.8
@@ -24,9 +25,6 @@ CONFIDENCE = 0.8
 _NO_NAME = re.compile(
     r"I|[Ww]e|[Yy]ou|[Ss]?[Hh]e|[Hh](?:is|im|er)|[Ii]ts?|[Tt]he(?:y|m|ir|se| company)?|[Tt]h(?:is|at)"
     r"|[他她它我你]们?|该公司|[\W_]*"
-)
-_DENIAL = re.compile(
-    r"(?i)\b(?:not(?! only| just)|never|no longer|cannot)\b|n['’]t\b|没有|并[未非不]|[从尚]未|不是"
 )
 _NEW_CLAUSE = re.compile(r"(?i)[,;:(，；：]|\b(?:but|and|who|which|until|before)\b|[而但]")
 _FILLER = re.compile("an?|the|is|are|was|were|be|been|ha[sd]|have|of|in|on|at|to|by|for|with|from|as")
@@ -100,9 +98,8 @@ class _Reading:
         earlier, later = sorted([link.subject, link.object], key=lambda mention: mention.start)
         sentence = self._passage[self._sentence(later.start)]
         between = self._text[max(earlier.end, sentence.start) : later.start]
-        is_denied = _DENIAL.search(_NEW_CLAUSE.split(between)[-1]) and not _DENIAL.search(
-            link.predicate.label
-        )
+        clause = _NEW_CLAUSE.split(between)[-1]
+        is_denied = NEGATION.search(clause) and not NEGATION.search(link.predicate.label)
         if is_denied or sentence.words.endswith(("?", "？")):
             return "not_asserted"
         stems = _stems(link.predicate.label) if is_own_words else set()

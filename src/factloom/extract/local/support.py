@@ -18,6 +18,7 @@ from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON
 from factloom.extract.local.outlines import outline
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
+from factloom.negation import NEGATION
 from factloom.records import DATE
 
 _FREE_WORDS, _PLAIN_SENTENCE, _CUE_REACH = 10, 20, 5
@@ -26,7 +27,7 @@ _WORTH_OF_PATTERN = 0.6
 
 _PERSONAL = re.compile(r"\b(?:he|she|his|her)\b")
 _IMPERSONAL = re.compile(r"(?:^|, )(?:it|its|the (?:company|firm|group|startup|business|round|band))\b")
-_NEGATED = re.compile(r"(?:[a-z]+ )?(?:never|not|no longer|[a-z]+n ['’] t)\b(?! only| just)")
+_NEGATED = re.compile(rf"(?:[a-z]+ )?{NEGATION.pattern}")
 _CLOCK = re.compile(r"[\d:. ]+[ap]\.?m\.?|\d\d?:\d\d")
 _GENERIC = re.compile(
     r"(?i)(?:the )?(?:the|province|state|nation|territor(?:y|ie)|department|government|union|republic|act"
@@ -49,9 +50,10 @@ def doubt(window: Window, mentions: Sequence[Tagged], subject: Tagged, label: st
     """Return how much to take from a claim's log odds: little if it is plain, `inf` if it has no basis."""
     earlier, later = sorted([subject, object_])
     words = window.sentence_words(window.sentence_of[later.first])
-    between = outline(window, mentions, max(earlier.last + 1, words[0]), later.first)
+    start = max(earlier.last + 1, words[0])
+    between = outline(window, mentions, start, later.first)
     gap = int(window.sentence_of[later.first] - window.sentence_of[earlier.first])
-    if not _fits(window, subject, label, object_) or _NEGATED.match(between):
+    if not _fits(window, subject, label, object_) or _NEGATED.match(window.wording(start, later.first)):
         return inf
     if label in places.INSIDE | places.OUTSIDE:
         if (earlier == subject) == (label in places.INSIDE):
