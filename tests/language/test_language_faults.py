@@ -56,6 +56,12 @@ def test_a_reply_that_never_comes_times_out(server, standard):
     [
         (refusal(401, "Incorrect API key provided: {key}"), "Check the key in FACTLOOM_LLM_KEY"),
         (refusal(429, "You exceeded your quota", code="insufficient_quota"), "out of credit"),
+        (Response(429, {"error": {"message": "No", "type": "insufficient_quota"}}), "out of credit"),
+        (
+            Response(400, [{"error": {"message": "API key not valid", "code": 400}}]),
+            "400: API key not valid.",
+        ),
+        (Response(404, {"detail": "Not Found"}), "404: Not Found. Check the model's name, and the URL"),
         (refusal(404, "The model does not exist"), "Check the model's name"),
         (refusal(429, "Daily limit", {"Retry-After": "7200"}), "120 minutes"),
     ],
@@ -150,7 +156,11 @@ def test_a_passage_that_stays_malformed_costs_its_document_until_the_next_build(
     "too_long",
     [
         completion('{"entities": [{"na', "length"),
+        completion('{"entities": [{"na', "model_length"),
         refusal(400, "This model's maximum context length is 8 tokens"),
+        refusal(400, "The prompt is longer than the maximum model length of 8"),
+        refusal(500, "the request exceeds the available context size", code=500),
+        refusal(429, "Request too large for this model on tokens per min", code="rate_limit_exceeded"),
     ],
 )
 def test_a_passage_that_is_too_long_for_the_model_is_read_in_halves(folder, server, standard, too_long):
@@ -175,6 +185,40 @@ def test_a_reply_that_is_cut_off_before_any_answer_is_asked_again_with_more_room
     assert standard() == []
     assert "Raise `max_tokens`" in errors(standard)
     assert standard(llm={"max_tokens": 9000}) == [FACT]
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"message": {"content": None, "refusal": "I will not."}, "finish_reason": "stop"},
+        {"message": {"content": '{"claims": []}'}, "finish_reason": "content_filter"},
+    ],
+)
+def test_a_declined_passage_fails_its_document_after_one_call_and_is_not_kept(server, standard, choice):
+    server.answer = first(Response(200, {"choices": [choice]}))
+    assert (standard(), len(server.requests)) == ([], 1)
+    assert "declined the passage" in errors(standard)
+    assert standard() == [FACT]
+
+
+def test_a_server_that_silently_reads_only_part_of_a_request_fails_the_build(folder, server, standard):
+    label = "has a rather long and wordy name of number"
+    properties = (f'<urn:p{n}> a owl:ObjectProperty; rdfs:label "{label} {n}".' for n in range(400))
+    prefixes = ["@prefix owl: <http://www.w3.org/2002/07/owl#>."]
+    prefixes += ["@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#>."]
+    ontology = folder.path.parent / "large.ttl"
+    ontology.write_text("\n".join([*prefixes, *properties]))
+    server.answer = lambda request: completion(faithful(request), tokens=(2048, 100))
+    standard(ontology=[str(ontology)])
+    assert standard.result.status == "failed"
+    assert "read only 2,048 tokens" in errors(standard)
+
+
+def test_reasoning_that_a_server_counts_only_in_the_total_is_output(server, standard):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1900}
+    server.answer = lambda request: Response(200, completion(faithful(request)).body | {"usage": usage})
+    standard()
+    assert standard.result.metrics["llm_output_tokens"] == 900
 
 
 def test_parameters_that_a_server_lacks_are_left_out_from_then_on(folder, server, standard):

@@ -38,6 +38,10 @@ class Request(NamedTuple):
         digest = hashlib.sha256(parts).hexdigest()
         return cls(messages, schema, digest, f"{digest} {options.max_tokens}")
 
+    def name_for(self, reply: Reply) -> str:
+        """Return the name under which to keep a reply."""
+        return self.cut_off if reply.cut_off else self.whole
+
     def kept_in(self, replies: Replies) -> Reply | None:
         """Return the reply, if it has been paid for."""
         return replies.get(self.whole) or replies.get(self.cut_off)
@@ -59,11 +63,12 @@ class Calls:
         with self._asking[request.whole]:  # a passage that two documents share is paid for once
             if reply := request.kept_in(self.replies):
                 tally.update(replies_reused=1)
-                self.replies.use(request.cut_off if reply.cut_off else request.whole, source)
+                self.replies.use(request.name_for(reply), source)
                 return reply
             with self._slots:  # held until the reply is kept, so that a kill loses one call a slot at most
                 reply = self._call(request)
-                self.replies.put(request.cut_off if reply.cut_off else request.whole, reply, source)
+                if not reply.declined:
+                    self.replies.put(request.name_for(reply), reply, source)
             return reply
 
     def close(self) -> None:

@@ -22,6 +22,8 @@ Schema = Mapping[str, Any]
 
 _CONNECT_SECONDS = 10
 _MAX_REPLY_BYTES = 16_000_000
+_SMALLEST_CONTEXT = 2000  # a lower count is of what the server had not cached
+_MOST_LETTERS_A_TOKEN = 6
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜]|/?[A-Za-z_]{1,30}>)|\[(?=/?[A-Z_]{4,30}\])")
 
 
@@ -39,11 +41,17 @@ class Reply(Struct, frozen=True):
     cut_off: bool
     input_tokens: int
     output_tokens: int
+    declined: bool = False
+    """Whether the model would not answer, or the provider's filter withheld its answer."""
 
 
 class _Said(Struct):
     content: str | list[dict[str, Any]] | None = None
     refusal: str | None = None
+
+    def text(self) -> str:
+        content = self.content or self.refusal or ""
+        return content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)
 
 
 class _Choice(Struct):
@@ -54,6 +62,12 @@ class _Choice(Struct):
 class _Usage(Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
+
+    def output_tokens(self) -> int:
+        """Some servers count a model's reasoning in the total alone, and bill it all the same."""
+        beyond_prompt = (self.total_tokens or 0) - self.prompt_tokens if self.prompt_tokens else 0
+        return max(self.completion_tokens or 0, beyond_prompt, 0)
 
 
 class _Completion(Struct):
@@ -149,14 +163,26 @@ class Chat:
             words = self._endpoint.redact(refusals.words_of(body))
             message = f"{self._endpoint} answered with no chat completion: {words[:200]!r}. Check the URL."
             raise ChatError(message, passing=True) from None
-        content, usage = choice.message.content or choice.message.refusal or "", completion.usage or _Usage()
-        text = content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)
+        text, usage = choice.message.text(), completion.usage or _Usage()
+        self._check_all_was_read(messages, usage.prompt_tokens or 0)
         return Reply(
             text,
-            cut_off=choice.finish_reason == "length",
+            cut_off=choice.finish_reason in ("length", "model_length"),
             input_tokens=max(usage.prompt_tokens or input_tokens(messages), 0),
-            output_tokens=max(usage.completion_tokens or estimate_tokens(text), 0),
+            output_tokens=usage.output_tokens() or estimate_tokens(text),
+            declined=bool(choice.message.refusal) or choice.finish_reason == "content_filter",
         )
+
+    def _check_all_was_read(self, messages: Sequence[Message], tokens_read: int) -> None:
+        """Ollama drops the start of a request that overflows its context, and only its count shows that."""
+        letters = sum(len(message.content.encode("ascii", "ignore")) for message in messages)
+        if _SMALLEST_CONTEXT <= tokens_read < letters / _MOST_LETTERS_A_TOKEN:
+            raise ChatError(
+                f"The language model at {self._endpoint} read only {tokens_read:,} tokens of a request of "
+                f"about {input_tokens(messages):,}. Give it a larger context (in Ollama, with "
+                "OLLAMA_CONTEXT_LENGTH).",
+                fatal=True,
+            )
 
 
 def input_tokens(messages: Sequence[Message]) -> int:

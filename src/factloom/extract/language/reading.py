@@ -86,10 +86,10 @@ class _Job(NamedTuple):
     def _answered(self, passage: Passage) -> Reply:
         """Return a reply that holds an answer or was cut off. One that is neither gets a second chance."""
         prompt, text = self.reader.prompt, text_of(passage)
-        first, reply = self._ask(prompt.messages(text))
+        first, reply = self._ask(passage, prompt.messages(text))
         if reply.cut_off or answer_in(reply.text):
             return reply
-        second, reply = self._ask(prompt.again(text, reply.text))
+        second, reply = self._ask(passage, prompt.again(text, reply.text))
         if reply.cut_off or answer_in(reply.text):
             return reply
         for request in (first, second):
@@ -100,9 +100,15 @@ class _Job(NamedTuple):
             "passage alone, or use a model that supports structured output."
         )
 
-    def _ask(self, messages: list[Message]) -> tuple[Request, Reply]:
+    def _ask(self, passage: Passage, messages: list[Message]) -> tuple[Request, Reply]:
         request = Request.of(messages, self.reader.prompt.schema, self.reader.options)
-        return request, self.reader.calls.reply(request, self.source, self.tally)
+        reply = self.reader.calls.reply(request, self.source, self.tally)
+        if reply.declined:
+            raise ChatError(
+                f"The language model, or its provider's content filter, declined the passage at character "
+                f"{passage[0].start}: {reply.text[:200]!r}. Use another model, or leave the document out."
+            )
+        return request, reply
 
     def _salvaged(self, reply: Reply) -> Answer:
         answer = salvage(reply.text)

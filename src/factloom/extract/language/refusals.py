@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -22,7 +23,9 @@ _OPTIONAL = {
     "json_schema": "response_format|json_schema",
     "json_object": "response_format|json_object",
 }
-_TOO_LONG = re.compile(r"(?i)context[ _](length|size|window)|prompt is too long")
+_TOO_LONG = re.compile(
+    r"(?i)context[ _](length|size|window)|maximum model length|prompt is too long|request too large"
+)
 _NO_CREDIT = re.compile(r"(?i)insufficient_quota|insufficient (balance|credit)|credit balance")
 _BAD_KEY = re.compile(r"(?i)api[ _]key")
 _BAD_MODEL = re.compile(r"(?i)model_not_found|invalid model|model\b.{0,80}\bnot (found|exist)")
@@ -35,15 +38,20 @@ class TooLongError(ChatError):
 def words_of(body: bytes) -> str:
     """Return the explanation in an error's body, on one line."""
     text = body.decode(errors="replace")
-    try:
-        match msgspec.json.decode(text):
-            case {"error": {"message": str(message), "code": str(code)}}:
-                text = f"{message} ({code})"
-            case {"error": {"message": str(message)}} | {"error": str(message)} | {"message": str(message)}:
-                text = message
-    except (msgspec.DecodeError, RecursionError):
-        pass
+    with suppress(msgspec.DecodeError, RecursionError):
+        text = _explanation(msgspec.json.decode(text)) or text
     return " ".join(text[:4000].split())
+
+
+def _explanation(body: object) -> str | None:
+    match body:
+        case {"error": dict(error)} | [{"error": dict(error)}]:
+            return _explanation(error)
+        case {"message": str(message), "code": str(kind)} | {"message": str(message), "type": str(kind)}:
+            return f"{message} ({kind})"
+        case {"message": str(message)} | {"error": str(message)} | {"detail": str(message)}:
+            return message
+    return None
 
 
 def unsupported(status: int, words: str, left_out: frozenset[str]) -> str | None:
@@ -61,6 +69,9 @@ def error_for(response: httpx.Response, words: str, endpoint: Endpoint) -> ChatE
     said = f"The language model at {endpoint} answered {status}: {cause}."
     if status == 402 or _NO_CREDIT.search(words):
         return ChatError(f"{said} The account is out of credit.", fatal=True)
+    # llama.cpp says this with a 500, and OpenAI with a 429 where one request is over a minute's tokens.
+    if status == 413 or _TOO_LONG.search(words):
+        return TooLongError(f"{said} Give the model a larger context, or lower `max_tokens` under `llm`.")
     if status in (408, 409, 429) or status >= 500:
         wait = _retry_after(response.headers)
         if wait and wait > LONGEST_WAIT:
@@ -74,8 +85,6 @@ def error_for(response: httpx.Response, words: str, endpoint: Endpoint) -> ChatE
         return ChatError(f"{said} Redirects are not followed. Give the final address as the URL.", fatal=True)
     if status in (404, 405) or _BAD_MODEL.search(words):
         return ChatError(f"{said} Check the model's name, and the URL, which often ends in /v1.", fatal=True)
-    if status == 413 or _TOO_LONG.search(words):
-        return TooLongError(f"{said} Give the model a larger context, or lower `max_tokens` under `llm`.")
     return ChatError(said)
 
 
