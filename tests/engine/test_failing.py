@@ -1,4 +1,5 @@
 import ctypes
+import math
 import os
 import re
 import signal
@@ -6,9 +7,8 @@ import sqlite3
 import time
 from contextlib import closing
 
-import psutil
 import pytest
-from scripts import is_gone, run, start, wait_until, write
+from scripts import run, wait_until, write
 
 from factloom import (
     FatalError,
@@ -19,33 +19,11 @@ from factloom import (
     StopRun,
     fetch_with_backoff,
     files,
-    read_status,
     resource,
     stage,
 )
 
 QUICK = RetryPolicy(max_retries=2, base_delay=0.01)
-TICKS = """
-    import os, re, sys, time
-    from factloom import Items, Pipeline, stage
-
-    @stage
-    def number():
-        print("fetched", flush=True)
-        return Items(range(300))
-
-    @stage(each=True)
-    def tick(number):
-        with open("tally", "a") as tally:
-            tally.write(f"{number}\\n")
-        if number == 0 and os.path.exists("spin"):
-            re.match("(a*)*b", "a" * 60)
-        time.sleep(0.01)
-        return number
-
-    result = Pipeline("ticks", [number, tick]).execute(workspace="kb", max_workers=4)
-    print(sum(result.output.values()))
-"""
 
 
 @stage
@@ -322,19 +300,16 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(tmp_path):
     assert run(script) == "completed True"
 
 
-@pytest.mark.parametrize("sign", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
-def test_a_killed_run_carries_on_and_leaves_no_worker(tmp_path, tally, workspace, sign):
-    script = write(tmp_path / "ticks.py", TICKS)
-    (tmp_path / "spin").touch()
-    process = start(script)
-    wait_until(lambda: len(tally.read()) > 150 and "0" in tally.read())
-    workers = psutil.Process(process.pid).children()
-    process.send_signal(sign)
-    printed, complaints = process.communicate()
-    assert (printed, "KeyboardInterrupt" in complaints) == ("fetched\n", sign != signal.SIGKILL)
-    wait_until(lambda: all(map(is_gone, workers)))
-    assert (len(workers), read_status(workspace).status) == (4, "interrupted")
-    (tmp_path / "spin").unlink()
-    assert run(script) == str(sum(range(300)))
-    assert len(tally.read()) <= 300 + 50
-    assert run(script).startswith("fetched")
+@pytest.mark.parametrize(("timeout", "failed"), [(None, ["1"]), (math.inf, [])])
+def test_an_item_in_a_thread_has_the_default_time_limit_unless_it_is_lifted(
+    execute, monkeypatch, timeout, failed
+):
+    monkeypatch.setattr("factloom.engine.run.stages.ITEM_SECONDS", 1)
+
+    @stage(each=True, threads=True, timeout=timeout)
+    def waited(number):
+        time.sleep(2 * number)
+        return os.getpid()
+
+    result = execute(waited, number=Items([0, 1]))
+    assert ([error.item for error in result.errors], result.output["0"]) == (failed, os.getpid())

@@ -285,3 +285,20 @@ class Listed(Stage):
 def test_a_wrong_call_is_a_definition_error(execute, call, message):
     with pytest.raises(PipelineDefinitionError, match=message):
         call(execute)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        [1, 1.0, True, None, b"x", "x"],
+        {1: "a", "1": None, b"": 2.5},
+        [1 << 70],
+        ["\ud800"],
+        [(1,)],
+        {(1,): 1},
+    ],
+    ids=ascii,
+)
+def test_a_list_or_a_dict_comes_back_with_the_types_that_it_had(execute, value):
+    same = stage(lambda given: given, name="same", each=True, threads=True)
+    assert repr(execute(same, given=Items([value])).output["0"]) == repr(value)

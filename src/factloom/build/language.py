@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -100,8 +101,9 @@ def language_stages(config: Config) -> list[Stage | Resource]:
                 yield Reader(setup.prompt, setup.options, calls)
         add_metrics(**purse.metrics())  # here, since a document that is interrupted reports nothing
 
-    # In threads, so that all documents share one budget and one pause. Each call has its own retries.
-    @stage(each=True, threads=True, concurrency=config.llm.concurrency, retry=0)
+    # In threads, so that all documents share one budget and one pause. Each call has its own retries
+    # and time limit, and a long document may take hours of them.
+    @stage(each=True, threads=True, concurrency=config.llm.concurrency, retry=0, timeout=math.inf)
     def consult(document: Document, key: str, language_model: Reader, sample: bool = True) -> Consultation:
         if not sample:
             return Consultation(None)

@@ -1,6 +1,5 @@
 """A pipeline engine that survives bad items and kills, and redoes only what changed."""
 
-from factloom.engine.builder import PipelineBuilder, register_step
 from factloom.engine.depth import Depth, choose_depth
 from factloom.engine.errors import (
     CyclicDependencyError,
@@ -26,10 +25,13 @@ from factloom.engine.reuse.cleaning import erase, prune
 from factloom.engine.run.handle import Run
 from factloom.engine.run.plan import Plan
 from factloom.engine.stage import PipelineContext, Resource, Stage, StageResult, resource, stage
+from factloom.engine.steps.builder import PipelineBuilder, register_step
 from factloom.engine.views.record import RunRecord
+from factloom.engine.work.isolated import CallError, Isolated
 from factloom.engine.workspace import lock_workspace, read_events, read_status, steer
 
 __all__ = [
+    "CallError",
     "CyclicDependencyError",
     "DependencyGraph",
     "Depth",
@@ -38,6 +40,7 @@ __all__ = [
     "Failure",
     "FatalError",
     "File",
+    "Isolated",
     "Items",
     "Merge",
     "Pipeline",

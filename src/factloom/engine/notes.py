@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,8 @@ class Notes(Struct):
     metrics: dict[str, float] = {}
     fields: dict[str, Any] = {}
     warnings: list[str] = []
+    given: Sequence[str] = ()
+    """Where the files lie that are the call's own items, and so are in its fingerprint already."""
     read: dict[str, Stamp | None] = {}
     """The paths that were read, and how each regular file stood when it was opened."""
     written: set[str] = set()

@@ -78,7 +78,7 @@ class Pipeline:
 
     def add_steps(self, steps: Iterable[Any], folder: StrPath = ".") -> Self:
         """Add steps as a pipeline file lists them. Python files that they name are found from `folder`."""
-        from factloom.engine.definition import add_steps
+        from factloom.engine.steps.loading import add_steps
 
         add_steps(self, steps, folder)
         return self
@@ -109,14 +109,14 @@ class Pipeline:
 
     def save(self, path: StrPath) -> None:
         """Write the pipeline as YAML or JSON, going by the file's name."""
-        from factloom.engine.definition import save
+        from factloom.engine.steps.saving import save
 
         save(self, path)
 
     @staticmethod
     def load(path: StrPath) -> Pipeline:
         """Read a pipeline from a YAML, JSON or Python file."""
-        from factloom.engine.definition import load
+        from factloom.engine.steps.loading import load
 
         return load(path)
 

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 import msgspec
@@ -22,7 +23,7 @@ from factloom.engine.errors import CheckpointError
 from factloom.engine.notes import running
 from factloom.engine.reuse.code import UnhashableError, code_digest, digest
 
-SCALAR, STRUCT, PICKLE, FILE, UNIQUE = "m", "s", "p", "f", "u"
+PLAIN, STRUCT, PICKLE, FILE, UNIQUE = "m", "s", "p", "f", "u"
 SCALARS = frozenset({str, bytes, int, float, bool, type(None)})
 _CHECK = 8
 
@@ -67,12 +68,12 @@ def adopting_classes() -> Iterator[None]:
 
 
 def encode(value: Any, structs: tuple[type, ...] = ()) -> Ref:
-    """Turn a value into bytes. Scalars and the Struct classes named need no pickle."""
+    """Turn a value into bytes. Scalars, flat lists and dicts, and the Struct classes named need no pickle."""
     kind: Any = type(value)
     try:
-        if kind in SCALARS:
+        if kind in SCALARS or _is_flat(value):
             body = msgspec.msgpack.encode(value)
-            return SCALAR + xxh3_128_hexdigest(body), sealed(body)
+            return PLAIN + xxh3_128_hexdigest(body), sealed(body)
         if kind in structs and _decoder(kind).decode(packed := msgspec.msgpack.encode(value)) == value:
             body = class_name(kind).encode() + b"\n" + packed
             return STRUCT + xxh3_128_hexdigest(code_digest(kind).encode() + body), sealed(body)
@@ -83,6 +84,13 @@ def encode(value: Any, structs: tuple[type, ...] = ()) -> Ref:
         return PICKLE + digest(value), sealed(body)
     except (UnhashableError, pickle.PicklingError, TypeError, AttributeError, RecursionError):
         return PICKLE + xxh3_128_hexdigest(body), sealed(body)
+
+
+def _is_flat(value: Any) -> bool:
+    """Return whether a value is a list or a dict of scalars, which msgpack gives back exactly."""
+    if type(value) is dict:
+        return SCALARS.issuperset(map(type, chain(value, value.values())))
+    return type(value) is list and SCALARS.issuperset(map(type, value))
 
 
 def unique(value: object) -> Ref:
@@ -96,7 +104,7 @@ def decode(ref: Ref) -> Any:
     if type(data) is not bytes:
         return data.value if type(data) is Live else data
     body = opened(data)
-    if name[0] == SCALAR:
+    if name[0] == PLAIN:
         return msgspec.msgpack.decode(body)
     if name[0] == PICKLE:
         return pickle.loads(body)

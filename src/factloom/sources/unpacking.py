@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from factloom.engine.work.isolated import CallError, Isolated
+from factloom.engine import CallError, Isolated
 from factloom.sources import containers
 from factloom.sources.containers import Outer
 from factloom.sources.copies import Contents, CopyFolder

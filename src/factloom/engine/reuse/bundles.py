@@ -11,7 +11,7 @@ from factloom.engine.files import File
 from factloom.engine.notes import storable
 from factloom.engine.reuse.checkpoints import pack, unpack
 from factloom.engine.reuse.code import combine
-from factloom.engine.values import FILE, PICKLE, SCALAR, UNIQUE, Ref, Saved, Shelf, decode, encode, loaded
+from factloom.engine.values import FILE, PICKLE, PLAIN, UNIQUE, Ref, Saved, Shelf, decode, encode, loaded
 from factloom.engine.work.tasks import Output
 
 BUNDLE, PICKLED_BUNDLE, SKIP = "b", "q", "k"
@@ -66,7 +66,7 @@ def skip_ref(reason: str) -> Ref:
 
 
 def skip_reason(ref: Ref) -> str:
-    return str(decode((SCALAR, loaded(ref)[1])))
+    return str(decode((PLAIN, loaded(ref)[1])))
 
 
 def _refs(output: Output) -> list[Ref]:

@@ -93,7 +93,8 @@ def _scan(layer: str) -> tuple[bytes, set[bytes]]:
         with open(path, "rb", buffering=0) as file:
             source = file.read()
         digest.update(source)
-        imports.update(_IMPORT.findall(b"\n" + source) if path.endswith(".py") else ())
+        if path.endswith(".py"):
+            imports.update(_IMPORT.findall(b"\n" + source))
     members = {b"%s.%s" % (module, name.strip()) for module, names in imports for name in names.split(b",")}
     return digest.digest(), members | {module for module, _ in imports}
 

@@ -57,16 +57,18 @@ def _stamp(path: str) -> Stamp | None:
 
 
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _EVENTS:
+    if event not in _EVENTS or (notes := running()) is None:
         return
-    notes = running()
-    if notes is None or notes.volatile or isinstance(arguments[0], int):
+    named = arguments[0]
+    if notes.volatile or isinstance(named, int) or named in notes.given:
         return
-    path = os.path.abspath(os.fsdecode(arguments[0] or "."))
+    path = os.path.abspath(os.fsdecode(named or "."))
     if event == "open" and arguments[2] & _WRITING:
         notes.written.add(path)
-    elif not sys._getframe(1).f_globals.get("__name__", "").startswith(_CODE_READERS):
-        notes.read.setdefault(path, _stamp(path))
+    elif path not in notes.read and not sys._getframe(1).f_globals.get("__name__", "").startswith(
+        _CODE_READERS
+    ):
+        notes.read[path] = _stamp(path)
 
 
 @cache

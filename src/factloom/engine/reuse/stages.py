@@ -80,12 +80,13 @@ def _named_by(kind: type) -> set[str]:
 
 def _promised(stage: Stage) -> Iterator[Any]:
     """Yield the types in a function's return annotation, looking inside unions and `Items`."""
-    function = body_of(stage)
-    pending = []
+    if not isinstance(stage, Wrapped):
+        return
+    function, pending = body_of(stage), []
     with suppress(Exception):  # it is absent, or names something that is imported only for type checkers
         annotation = function.__annotations__["return"]
         pending = [eval(annotation, function.__globals__) if isinstance(annotation, str) else annotation]
-    for kind in pending if isinstance(stage, Wrapped) else ():
+    for kind in pending:
         origin = typing.get_origin(kind)
         if origin in (Items, typing.Union, type(int | str)):
             pending += typing.get_args(kind)

@@ -66,9 +66,8 @@ class EachRun(StageRun):
                 Fault(message=f"It runs for each item, but no input is Items ({names}). Use Items(...).")
             )
         elif not all(self._producer(name) for name in self.mapped):
-            self._offer(
-                next(c.refs for n, c in zip(self.mapped, self._sources, strict=True) if not self._producer(n))
-            )
+            named = zip(self.mapped, self._sources, strict=True)
+            self._offer(next(source.refs for name, source in named if not self._producer(name)))
 
     def _producer(self, name: str) -> EachRun | None:
         other = self.before[self.wiring.produced[name][0]] if name in self.wiring.produced else None
@@ -79,8 +78,9 @@ class EachRun(StageRun):
             if (other := self._producer(name)) and (done := self._read.get(name, 0)) < len(other.made):
                 self._read[name] = len(other.made)
                 self._offer(other.made[done:])
-        for key, _ in self.backlog.clear() if self._unreachable else ():
-            self._give_up(key, self._input_of(key), self._unreachable)  # type: ignore[arg-type]
+        if self._unreachable:
+            for key, _ in self.backlog.clear():
+                self._give_up(key, self._input_of(key), self._unreachable)
         if not (self.more_to_come or self.backlog or self.finished or self.run.stop_reason):
             self._conclude()
 
@@ -90,14 +90,15 @@ class EachRun(StageRun):
         if not inputs:
             return
         self.start()
-        known = self._known
+        known, remarks = self._known, self.saved.remarks
         found = {key: ref for key, input_ in inputs.items() if (ref := known.get(input_))}
         self.counts.items += len(inputs)
         self.counts.reused += self._settle(found)
-        for key in found if self.saved.remarks else ():
-            self.repeat_remarks(key, inputs[key])
-        for key in [key for key in inputs if key not in found] if len(found) < len(inputs) else ():
-            self._queue(key, inputs[key])
+        for key, input_ in inputs.items():
+            if key not in found:
+                self._queue(key, input_)
+            elif input_ in remarks:
+                self.repeat_remarks(key, input_)
 
     def _inputs_of(self, keys: Iterable[str]) -> dict[str, str]:
         sources = self._sources
@@ -154,10 +155,10 @@ class EachRun(StageRun):
         keys = [key for key, _ in self.backlog.clear()]
         self.pretended += keys
         for key in keys:
-            ref = self._known[self._input_of(key)] = unique(None)
-            self.counts.reused += (
-                self._settle(dict.fromkeys([key, *self._twins.pop(self._input_of(key))], ref)) - 1
-            )
+            input_ = self._input_of(key)
+            twins, self._known[input_] = self._twins.pop(input_), unique(None)
+            self._settle(dict.fromkeys([key, *twins], self._known[input_]))
+            self.counts.reused += len(twins)
 
     def succeed(self, items: list[Item], results: list[Ref | Outcome]) -> None:
         saved, computed, copies = self.saved, {}, {}
@@ -256,16 +257,7 @@ class EachRun(StageRun):
         """Carry on what failed or was skipped upstream. What is out of reach keeps its last good result."""
         contents = self.contents
         for source in self._sources:
-            passing = {key: failure for key, failure in source.failed.items() if failure.passing}
-            for key in (
-                [key for key in self.saved.latest_outputs if key not in self.digests] if passing else ()
-            ):
-                if (
-                    key not in contents.failed
-                    and (failure := nearest(passing, key))
-                    and self._fall_back(key, failure)
-                ):
-                    self.warn("Its last good results are used for the items that are out of reach.")
+            self._keep_what_is_out_of_reach(source)
             contents.failed |= {
                 key: failure for key, failure in source.failed.items() if key not in self.digests
             }
@@ -275,15 +267,30 @@ class EachRun(StageRun):
                     key: failure for key in contents.refs if (failure := nearest(source.stale, key))
                 }
 
+    def _keep_what_is_out_of_reach(self, source: Contents) -> None:
+        passing = {key: failure for key, failure in source.failed.items() if failure.passing}
+        if not passing:
+            return
+        for key in self.saved.latest_outputs:
+            if key in self.digests or key in self.contents.failed:
+                continue
+            if (failure := nearest(passing, key)) and self._fall_back(key, failure):
+                self.warn("Its last good results are used for the items that are out of reach.")
+
     def _skip_unmatched(self) -> None:
+        """Account for the keys that some inputs have and others lack."""
+        if len(self._sources) == 1:
+            return
         accounted = self.contents.failed | self.contents.skipped
-        for source in self._sources if len(self._sources) > 1 else ():
-            for key in source.refs.keys() - self._joined - self.digests.keys():
-                if key not in self.contents.skipped and not nearest(accounted, key):
-                    missing = next(
-                        n for n, one in zip(self.mapped, self._sources, strict=True) if key not in one.refs
-                    )
-                    self.contents.skipped[key] = reason = f"The input {missing!r} has no item with this key."
-                    self.counts.items += 1
-                    self.counts.skipped += 1
-                    self.run.emit(events.ItemSkipped(self.name, key, reason))
+        offered = {key for source in self._sources for key in source.refs}
+        for key in sorted(offered - self._joined - self.digests.keys()):
+            if not nearest(accounted, key):
+                missing = next(
+                    name
+                    for name, source in zip(self.mapped, self._sources, strict=True)
+                    if key not in source.refs
+                )
+                self.contents.skipped[key] = reason = f"The input {missing!r} has no item with this key."
+                self.counts.items += 1
+                self.counts.skipped += 1
+                self.run.emit(events.ItemSkipped(self.name, key, reason))

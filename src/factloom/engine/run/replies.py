@@ -32,11 +32,15 @@ class Replies:
         self._take_outcomes(task, reply)
         if reply.fault or reply.loss:
             self._take_set_up_failure(reply)
-        for item in reversed(task.items[len(reply.outcomes) :]) if not self._stage.finished else ():
-            if task.suspect:
+        if not self._stage.finished:
+            self._put_back(task, untried=task.items[len(reply.outcomes) :])
+
+    def _put_back(self, task: Task, untried: list[Item]) -> None:
+        if task.suspect:
+            for item in untried:
                 self._backlog.put_back(Again(item, suspect=True, alone=task.alone))
-            else:
-                self._backlog.fresh.appendleft(item)
+        else:
+            self._backlog.fresh.extendleft(reversed(untried))
 
     def _take_outcomes(self, task: Task, reply: Reply) -> None:
         items, results = [], []
@@ -78,10 +82,12 @@ class Replies:
 
     def _take_loss(self, task: Task, loss: Loss) -> None:
         """Blame a crash on an item only when it happens again, with the item by itself in a fresh worker."""
+        if self._stage.finished:
+            return
         suspects = task.items if self._stage.stage.batch else task.items[loss.index : loss.index + 1]
         proven = len(suspects) == 1 and (loss.certain or (task.suspect and task.alone >= loss.alone))
         keys = {key for key, _ in suspects}
-        for item in task.items if not self._stage.finished else ():
+        for item in task.items:
             if item[0] not in keys:
                 self._backlog.fresh.appendleft(item)
             elif not proven:

@@ -17,7 +17,7 @@ from factloom.engine.run.context import RunContext, is_empty
 from factloom.engine.run.each import EachRun
 from factloom.engine.run.stages import StageRun
 from factloom.engine.run.whole import WholeRun
-from factloom.engine.work.tasks import Executor, Reply, Task
+from factloom.engine.work.tasks import Executor, Output, Reply, Task
 
 Inbox = SimpleQueue["tuple[Task, Reply] | str"]
 TICK_SECONDS = 0.05
@@ -143,25 +143,23 @@ class Scheduler:
             self._executor(stage).cancel(stage.name)
         if stage.work_seconds and not stage.memory:
             self._measure(stage)
-        if stage.stage.preview:
-            listings = [
-                o
-                for one in self.stages.values()
-                if one.stage.preview
-                for o in one.outputs.values()
-                if o.contents
-            ]
-            self._run.has_no_data = all(map(is_empty, listings)) if listings else self._run.has_no_data
+        if stage.stage.preview and (listings := self._listings()):
+            self._run.has_no_data = all(map(is_empty, listings))
         finished = events.StageFinished(
             stage.name, stage.status, stage.reason, stage.work_seconds, stage.memory or None
         )
         self._run.emit(finished)
 
+    def _listings(self) -> list[Output]:
+        """Return the collections that previewing stages found, which stand for the run's inputs."""
+        previews = (stage for stage in self.stages.values() if stage.stage.preview)
+        return [output for stage in previews for output in stage.outputs.values() if output.contents]
+
     def _measure(self, stage: StageRun) -> None:
         stage.memory = max(stage.memory, self._executor(stage).watch().get(stage.name, 0))
 
     def _dispatch(self) -> float:
-        """Hand out what may start, and return when to look again. Later stages go first, so items drain."""
+        """Hand out what may start, and return when to look again."""
         if self._run.stop_reason:
             if not any(stage.backlog.in_flight for stage in self._active.values()):
                 self.command("stop")
@@ -170,9 +168,10 @@ class Scheduler:
         order = sorted(self._active.values(), key=self._urgency) if not self._paused else []
         return min([self._next_tick, *map(self._feed, order)])
 
-    def _urgency(self, stage: StageRun) -> tuple[float, int]:
-        rank = self._rank[stage.name]
-        return -stage.stage.priority, -rank if stage.stage.each else rank - len(self.stages) * 2
+    def _urgency(self, stage: StageRun) -> tuple[float, bool, int]:
+        """Go by priority, then whole stages in their order, then the latest `each` stage, so items drain."""
+        rank, each = self._rank[stage.name], stage.stage.each
+        return -stage.stage.priority, each, -rank if each else rank
 
     def _feed(self, stage: StageRun) -> float:
         executor, more_to_come = self._executor(stage), stage.more_to_come
@@ -181,16 +180,17 @@ class Scheduler:
                 stage.pretend()
                 self._touched.add(stage.name)
             return self._next_tick
-        most_whole = self._run.options.get("max_workers") or WHOLE_STAGES_AT_ONCE
         while (ready := stage.backlog.ready_at(more_to_come)) <= monotonic():
             again = stage.backlog.next_again()
-            if not executor.has_room(bool(again and again.alone)) or (
-                not stage.stage.each and self._whole_in_flight >= most_whole
-            ):
+            if not (executor.has_room(alone=bool(again and again.alone)) and self._may_start(stage)):
                 return self._next_tick
             self._whole_in_flight += not stage.stage.each
             executor.submit(stage.next_task(again, executor.size))
         return ready
+
+    def _may_start(self, stage: StageRun) -> bool:
+        most = self._run.options.get("max_workers") or WHOLE_STAGES_AT_ONCE
+        return stage.stage.each or self._whole_in_flight < most
 
     def _executor(self, stage: StageRun) -> Executor:
         remote = stage.stage.each and stage.place == "processes" and "cluster" in self._executors

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -154,10 +155,8 @@ class StageRun(ABC):
 
     @cached_property
     def job(self) -> Job:
-        stage, can_end = self.stage, self.place == "processes" or _is_async(self.stage)
-        default = self.run.options.get("timeout") or (ITEM_SECONDS if can_end else None)
         return Job(
-            stage=stage,
+            stage=self.stage,
             mapped=self.mapped,
             whole={name: output for name, output in self.inputs.items() if name not in self.mapped},
             resources=self.wiring.resources,
@@ -165,13 +164,18 @@ class StageRun(ABC):
             workspace=self.run.workspace,
             policy=self.policy,
             structs=self.code.structs,
-            timeout=stage.timeout or (default if stage.each else None),
-            memory_limit=size_in_bytes(stage.memory_limit) if stage.memory_limit else None,
+            timeout=self._timeout(),
+            memory_limit=size_in_bytes(limit) if (limit := self.stage.memory_limit) else None,
             seconds=self._seconds,
             reusable=self.reusable,
             dry_run=self.run.dry_run,
             bindings=self.code.bindings,
         )
+
+    def _timeout(self) -> float | None:
+        if not self.stage.each or _sets_timeout(self.stage):
+            return self.stage.timeout
+        return self.run.options.get("timeout") or self.stage.timeout or ITEM_SECONDS
 
     def next_task(self, again: Again | None, workers: int) -> Task:
         self.start()
@@ -256,14 +260,15 @@ class StageRun(ABC):
 
 def _place_of(stage: Stage) -> Place:
     """A limit needs a process to kill, except that the timeout of an async item can cancel it."""
-    is_async = _is_async(stage)
-    if stage.memory_limit or (stage.timeout and not (is_async and stage.each)):
+    is_async = inspect.iscoroutinefunction(body_of(stage))
+    if stage.memory_limit or (_sets_timeout(stage) and not (is_async and stage.each)):
         return "processes"
     return "threads" if stage.threads or is_async or not stage.each else "processes"
 
 
-def _is_async(stage: Stage) -> bool:
-    return inspect.iscoroutinefunction(body_of(stage))
+def _sets_timeout(stage: Stage) -> bool:
+    """An infinite one only lifts the default."""
+    return stage.timeout not in (None, math.inf)
 
 
 def _fate(stage: StageRun) -> str:

@@ -82,7 +82,9 @@ class Caller:
 
     def _attempt(self, items: Sequence[Item]) -> list[Ref | Outcome]:
         notes = self._begin()
-        notes.volatile = self._volatile
+        given = [data for _, refs in items for _, data in refs if isinstance(data, File)]
+        notes.volatile, notes.given = self._volatile, [file.location for file in given]
+
         try:
             results: list[Ref | Outcome] = [self._encoded(value) for value in self._call(items)]
         except Cancelled:
@@ -91,6 +93,9 @@ class Caller:
             results = [self._failed(error) for _ in items]
         finally:
             self._note_in(None)
+        for file in given:
+            notes.read.pop(file.location, None)
+            notes.volatile = notes.volatile or file.has_changed()
         return self._with_notes(results, items, notes)
 
     def _call(self, items: Sequence[Item]) -> Sequence[Any]:
@@ -143,10 +148,6 @@ class Caller:
         self, results: list[Ref | Outcome], items: Sequence[Item], notes: Notes
     ) -> list[Ref | Outcome]:
         """Add what the call noted, which is seldom anything."""
-        given = [ref[1] for _, refs in items for ref in refs if isinstance(ref[1], File)]
-        for file in given:
-            notes.read.pop(file.location, None)
-            notes.volatile = notes.volatile or file.has_changed()
         spoken = [one for one in (*self._at_setup, notes) if one.metrics or one.fields or one.warnings]
         if not (spoken or notes.volatile or notes.read or notes.tracked or notes.held or self._shared_files):
             return results

@@ -55,9 +55,10 @@ class Cluster:
     def watch(self) -> dict[str, int]:
         if monotonic() > self._counted + CENSUS_SECONDS:
             self._count_threads()
-        for task in list(self._running) if monotonic() > self._staffed + WORKERLESS_SECONDS else ():
+        if monotonic() > self._staffed + WORKERLESS_SECONDS:
             message = f"The cluster at {self._address} has had no worker for {WORKERLESS_SECONDS} s."
-            self._end(task, Reply(fault=Fault(message=message, fatal=True)))
+            for task in list(self._running):
+                self._end(task, Reply(fault=Fault(message=message, fatal=True)))
         return {}
 
     def cancel(self, stage: str | None = None) -> None:

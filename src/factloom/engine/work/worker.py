@@ -8,7 +8,7 @@ import pickle
 import signal
 import sys
 from contextlib import suppress
-from threading import Event, Thread
+from threading import Event
 from time import monotonic
 from typing import BinaryIO, NoReturn
 
@@ -16,17 +16,19 @@ from factloom.engine.retry import RetryPolicy
 from factloom.engine.reuse.hashes import FileHashes
 from factloom.engine.work import shipping
 from factloom.engine.work.calls import Caller, Cancelled
+from factloom.engine.work.orphans import die_with, take_children_along
 from factloom.engine.work.outputs import fault_of
 from factloom.engine.work.resources import Resources
 from factloom.engine.work.tasks import Item, Job, Reply, over_memory
 
-_PR_SET_PDEATHSIG = 1
 _cancelled = Event()
 
 
 def main(parent: int, progress_path: str, requests: BinaryIO, replies: BinaryIO) -> NoReturn:
     """Serve until the requests end, then release the resources."""
-    _die_with(parent)
+    die_with(parent)
+    take_children_along()
+
     resources = Resources()
     with suppress(Cancelled, EOFError, BrokenPipeError):
         signal.signal(signal.SIGTERM, _cancel)
@@ -99,20 +101,3 @@ def _peak_memory() -> int:
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
-def _die_with(parent: int) -> None:
-    if sys.platform == "linux":
-        import ctypes
-
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-    else:
-        Thread(target=_exit_after, args=(parent,), daemon=True).start()
-
-
-def _exit_after(parent: int) -> None:
-    import psutil
-
-    with suppress(psutil.NoSuchProcess):
-        psutil.Process(parent).wait()
-    os._exit(1)

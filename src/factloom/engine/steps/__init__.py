@@ -1,0 +1,1 @@
+"""Pipelines as data: steps of registered types, and the files that list them."""
