@@ -117,13 +117,15 @@ def test_a_newer_format_is_refused(folder, build, cli, workspace):
         assert (done.returncode, "Upgrade factloom" in done.stderr) == (2, True)
 
 
-def test_help_and_import_load_no_layer():
-    code = (
-        "import sys, factloom.cli; factloom.cli.main(['--help'], standalone_mode=False);"
-        "print(*sys.modules, file=sys.stderr)"
-    )
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr.split()
-    assert {name for name in loaded if name.startswith(("factloom.", "msgspec"))} == {"factloom.cli"}
+def modules_loaded_by(cli, monkeypatch, *arguments):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    return {line.rpartition("|")[2].strip() for line in cli(*arguments).stderr.splitlines()}
+
+
+def test_help_loads_no_layer_and_no_library(cli, monkeypatch):
+    loaded = modules_loaded_by(cli, monkeypatch, "--help")
+    heavy = {name for name in loaded if name.startswith(("factloom.", "msgspec", "click"))}
+    assert heavy == {"factloom.cli", "factloom.cli.overview"}
 
 
 def test_a_hub_model_that_was_downloaded_once_is_used_offline(folder, cli, tmp_path, monkeypatch):
@@ -155,7 +157,39 @@ def test_a_reader_that_stops_early_gets_no_traceback(folder, cli, workspace):
 def test_a_build_with_nothing_to_do_loads_no_extractor_that_it_does_not_need(folder, cli, monkeypatch):
     folder.write("a.ttl", ":a :p :b .")
     cli("build", "docs")
-    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    loaded = {line.rpartition("|")[2].strip() for line in cli("build").stderr.splitlines()}
+    loaded = modules_loaded_by(cli, monkeypatch, "build")
     assert "factloom.build.presets" in loaded
     assert not loaded & {"factloom.build.language", "factloom.extract.terms", "numpy", "pyoxigraph", "httpx"}
+
+
+def test_a_mistyped_command_gets_the_nearest(cli):
+    assert "'build'" in cli("biuld").stderr
+
+
+def test_a_name_needs_no_quotes(folder, build, cli):
+    folder.write("a.ttl", ':mc rdfs:label "Marie Curie" ; :p :o . :pc rdfs:label "Pierre Curie" ; :p :o .')
+    build()
+    for command in ("facts", "entities", "why"):
+        shown = cli(command, "Marie", "Curie").stdout
+        assert ("Marie Curie" in shown, "Pierre" in shown) == (True, False)
+
+
+def test_a_build_shows_the_options_that_it_remembers_and_an_empty_value_drops_one(folder, cli):
+    folder.write("a.ttl", ":a :p :b .")
+    folder.write("../o.ttl", ":p rdfs:subPropertyOf :q .")
+    assert "Remembered" not in cli("build", "docs", "--exclude", "*.ttl", "--ontology", "o.ttl").stdout
+    second = cli("build", "--exclude", "").stdout
+    assert ("earlier build: --ontology o.ttl\n" in second, "2 facts" in second) == (True, True)
+    assert "1 fact " in cli("build", "--ontology", "").stdout
+    assert "Remembered" not in cli("build").stdout
+
+
+def test_a_mistyped_workspace_does_not_pass_for_one_without_decisions(cli):
+    assert cli("correct", "list").returncode == 2
+
+
+def test_init_writes_paths_and_globs_from_the_folder_of_its_file(folder, cli, tmp_path):
+    folder.write("a.ttl", ":a :p :b .")
+    (tmp_path / "conf").mkdir()
+    cli("init", "docs/*.ttl", "--config", "conf/mine.yaml")
+    assert records(cli("build", "--config", "conf/mine.yaml", "--json"))[0]["metrics"]["facts"] == 1

@@ -26,7 +26,7 @@ def language_model(
     workspace: str | os.PathLike[str] = ".factloom",
     model: str | None = None,
     budget: float | str | None = None,
-    on_spend: Callable[[Mapping[str, float]], object] = bool,
+    on_spend: Callable[[Mapping[str, float]], object] | None = None,
 ) -> Iterator[Callable[[str, str], str]]:
     """Connect to FACTLOOM_LLM_URL with a workspace's `llm` and `budget`, or this `model` and `budget`.
 
@@ -54,7 +54,8 @@ def language_model(
     except (ChatError, BudgetError) as error:
         raise KnowledgeError(f"{error} `factloom ask --evidence-only` needs no model.") from error
     finally:
-        on_spend(purse.metrics())
+        if on_spend:
+            on_spend(purse.metrics())
 
 
 def llm_with_model(workspace: Path, file: str | None, model: str) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from factloom.engine import PipelineDefinitionError
 from factloom.extract.language import LanguageModel
 from factloom.extract.local import DEFAULT_MIN_CONFIDENCE
 from factloom.extract.tables import TableMapping
+from factloom.readers import ReadOptions
 from factloom.sources import Source, WebOptions
 from factloom.sources.credentials import expand_where_set
 
@@ -31,6 +32,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     exclude: tuple[str, ...] = ()
     passwords: tuple[str, ...] = ()
     ocr: bool = True
+    encoding: str | None = None
     max_bytes: Annotated[int, Meta(gt=0)] | None = None
     web: WebOptions = msgspec.field(default_factory=WebOptions)
 
@@ -52,6 +54,9 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     steps: tuple[str | dict[str, Any], ...] = ()
     without: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        ReadOptions(encoding=self.encoding)  # it refuses an unknown one
 
 
 def read_options(path: Path) -> dict[str, Any]:
@@ -90,13 +95,17 @@ def is_script(step: object) -> bool:
 def write_template(path: Path, sources: Iterable[str]) -> None:
     """Write a short, commented configuration. `sources` are given from the current folder."""
     home = path.absolute().parent
-    listed = [os.path.relpath(name, home) if os.path.lexists(name) else name for name in sources]
+    listed = [os.path.relpath(name, home) if _is_relative_path(name) else name for name in sources]
     template = Path(__file__).with_name("template.yaml").read_text("utf-8")
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(template.replace("[]", json.dumps(listed, ensure_ascii=False), 1))
     except OSError as error:
         raise PipelineDefinitionError(f"{path} was not written: {error.strerror}.") from error
+
+
+def _is_relative_path(source: str) -> bool:
+    return "://" not in source and not source.startswith(("/", "~", "$"))
 
 
 def _absolute(path: str, base: Path) -> str:

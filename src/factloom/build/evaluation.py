@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +14,10 @@ from msgspec import Struct
 
 from factloom.build.gold import Gold, names_of, predicate_spellings, read_gold, spellings
 from factloom.knowledge import KnowledgeBase
-from factloom.records import Entity, Fact, Node
+from factloom.records import Entity, Evidence, Fact, Node, Predicate, Sighting
 
 _THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+_NO_OBJECT = frozenset({""})
 
 
 class Score(Struct, frozen=True):
@@ -32,8 +35,8 @@ class Score(Struct, frozen=True):
     def of(cls, gold: int, found: int, judged: int, correct: int) -> Score:
         """Work out the shares. One of nothing is None."""
         precision, recall = correct / judged if judged else None, found / gold if gold else None
-        f1 = 2 * precision * recall / (precision + recall) if precision and recall else 0.0 if gold else None
-        return cls(gold, found, judged, correct, precision, recall, f1)
+        f1 = 2 * precision * recall / (precision + recall) if precision and recall else 0.0
+        return cls(gold, found, judged, correct, precision, recall, f1 if gold else None)
 
 
 class Miss(Struct, frozen=True):
@@ -63,75 +66,77 @@ class _Judged(NamedTuple):
     """The rows that it answers. With none, it is unexpected."""
 
 
-def evaluate(gold: str | os.PathLike[str], workspace: str | os.PathLike[str] = ".factloom") -> Evaluation:
-    """Score the stated facts and the entities of a workspace's graph against a gold file."""
-    with KnowledgeBase(workspace) as latest, KnowledgeBase(workspace, latest.version.id) as kb:
+def evaluate(
+    gold: str | os.PathLike[str], workspace: str | os.PathLike[str] = ".factloom", at: int | None = None
+) -> Evaluation:
+    """Score the stated facts and the entities of a version, by default the latest, against a gold file."""
+    with KnowledgeBase(workspace, at) as asked, KnowledgeBase(workspace, asked.version.id) as kb:
         rows = read_gold(Path(gold), kb)
-        fact_rows, entity_rows = (
-            _Rows(r for r in rows if r.predicate),
-            _Rows(r for r in rows if not r.predicate),
-        )
+        fact_rows = _Rows(row for row in rows if row.predicate)
+        entity_rows = _Rows(row for row in rows if not row.predicate)
         covered = _Rows(rows).cover
-        entities = [
-            one for one in kb.iter_entities() if one.iri and covered({m.source for m in one.mentions})
-        ]
-        names = {entity.iri: _names(entity) for entity in entities}
-        stated = [fact for fact in kb.iter_facts(inferred=False) if fact_rows.cover(_sources(fact))]
+        entities = [one for one in kb.iter_entities() if one.iri and covered(_sources(one.mentions))]
+        stated = [fact for fact in kb.iter_facts(inferred=False) if fact_rows.cover(_sources(fact.evidence))]
         version = kb.version.id
-
-    def ends(fact: Fact) -> tuple[frozenset[str], frozenset[str]]:
-        subject, object_ = (names.get(node.iri) or _names(node) for node in (fact.subject, fact.object))
-        return subject, object_
-
-    judged = [
-        _Judged(fact, {row for row in fact_rows.linking(*ends(fact), _sources(fact)) if _says(fact, row)})
-        for fact in stated
-        if fact_rows.predicates & names_of(fact.predicate)
-    ]
-    answered = {row for one in judged for row in one.rows}
-    instead: dict[Gold, list[Fact]] = defaultdict(list)
-    for fact in stated:
-        for pair in (ends(fact), ends(fact)[::-1]):
-            for row in fact_rows.linking(*pair, _sources(fact)):
-                instead[row].append(fact)
-    entity_score, found, extra = _score_entities(entity_rows, entities)
+    judged, instead = _judge(stated, fact_rows, {entity.iri: entity for entity in entities})
+    entity_score, found, unexpected_entities = _score_entities(entity_rows, entities)
+    found |= {row for one in judged for row in one.rows}
     return Evaluation(
         version,
         facts=_score(fact_rows.all, judged),
         entities=entity_score,
         by_predicate=dict(_by_predicate(fact_rows.all, judged)),
         by_confidence=dict(_by_confidence(fact_rows.all, judged)),
-        missed=tuple(
-            Miss(row, tuple(instead[row])) for row in rows if row not in answered and row not in found
-        ),
+        missed=tuple(Miss(row, tuple(instead.get(row, ()))) for row in rows if row not in found),
         unexpected=tuple(one.fact for one in judged if not one.rows),
-        unexpected_entities=extra,
+        unexpected_entities=unexpected_entities,
         not_judged=len(stated) - len(judged),
     )
 
 
 class _Rows:
-    """Gold rows, by the spellings of their subjects."""
+    """Gold rows, by the spellings of their two ends."""
 
     def __init__(self, rows: Iterable[Gold]) -> None:
         self.all = list(rows)
         self.predicates = {name for row in self.all for name in predicate_spellings(row.predicate or "")}
         self._sources = {row.source for row in self.all}
-        self._by_subject: dict[str, list[Gold]] = defaultdict(list)
+        self._by_ends: dict[str, dict[str, list[Gold]]] = {}
         for row in self.all:
-            for spelling in spellings(row.subject):
-                self._by_subject[spelling].append(row)
+            for subject, object_ in product(
+                spellings(row.subject), spellings(row.object or "") or _NO_OBJECT
+            ):
+                self._by_ends.setdefault(subject, {}).setdefault(object_, []).append(row)
 
     def cover(self, sources: set[str]) -> bool:
         """Say whether the rows speak for one of these sources. One that names no source speaks for all."""
         return None in self._sources or not self._sources.isdisjoint(sources)
 
-    def about(self, subject: frozenset[str], sources: set[str]) -> set[Gold]:
-        rows = (row for spelling in subject for row in self._by_subject.get(spelling, ()))
+    def linking(self, subject: frozenset[str], object_: frozenset[str], sources: set[str]) -> set[Gold]:
+        """Return the rows of these sources that have these two ends."""
+        by_object = (self._by_ends[spelling] for spelling in subject if spelling in self._by_ends)
+        rows = (row for rows in by_object for spelling in object_ for row in rows.get(spelling, ()))
         return {row for row in rows if row.source is None or row.source in sources}
 
-    def linking(self, subject: frozenset[str], object_: frozenset[str], sources: set[str]) -> set[Gold]:
-        return {row for row in self.about(subject, sources) if spellings(row.object or "") & object_}
+
+def _judge(
+    stated: Iterable[Fact], rows: _Rows, entities: Mapping[str | None, Entity]
+) -> tuple[list[_Judged], dict[Gold, list[Fact]]]:
+    """Return the facts that the rows' predicates have, and for each row the facts between its two ends."""
+
+    @cache
+    def names(node: Node) -> frozenset[str]:
+        return _names(entities.get(node.iri, node))
+
+    judged, between = [], defaultdict(list)
+    for fact in stated:
+        subject, object_, sources = names(fact.subject), names(fact.object), _sources(fact.evidence)
+        linking = rows.linking(subject, object_, sources)
+        if rows.predicates & names_of(fact.predicate):
+            judged.append(_Judged(fact, {row for row in linking if _says(fact, row)}))
+        for row in linking | rows.linking(object_, subject, sources):
+            between[row].append(fact)
+    return judged, between
 
 
 def _names(thing: Entity | Node) -> frozenset[str]:
@@ -142,8 +147,8 @@ def _names(thing: Entity | Node) -> frozenset[str]:
     return spellings("|".join(names))
 
 
-def _sources(fact: Fact) -> set[str]:
-    return {evidence.source for evidence in fact.evidence}
+def _sources(places: Iterable[Evidence | Sighting]) -> set[str]:
+    return {place.source for place in places}
 
 
 def _says(fact: Fact, row: Gold) -> bool:
@@ -159,8 +164,12 @@ def _by_predicate(rows: Sequence[Gold], judged: Sequence[_Judged]) -> Iterator[t
     groups: dict[frozenset[str], list[Gold]] = defaultdict(list)
     for row in rows:
         groups[predicate_spellings(row.predicate or "")].append(row)
-    for group in sorted(groups.values(), key=len, reverse=True):
-        yield group[0].predicate or "", _score(group, [one for one in judged if _says(one.fact, group[0])])
+    by_predicate: dict[Predicate, list[_Judged]] = defaultdict(list)
+    for one in judged:
+        by_predicate[one.fact.predicate].append(one)
+    for written, group in sorted(groups.items(), key=lambda item: -len(item[1])):
+        meant = (ones for predicate, ones in by_predicate.items() if written & names_of(predicate))
+        yield group[0].predicate or "", _score(group, [one for ones in meant for one in ones])
 
 
 def _by_confidence(rows: Sequence[Gold], judged: Sequence[_Judged]) -> Iterator[tuple[str, Score]]:
@@ -178,13 +187,13 @@ def _score_entities(rows: _Rows, entities: Iterable[Entity]) -> tuple[Score, set
     found: set[Gold] = set()
     judged, unexpected = 0, []
     for entity in entities:
-        sources = {mention.source for mention in entity.mentions}
+        sources = _sources(entity.mentions)
         if rows.cover(sources):
             kind = (entity.type or "").casefold()
-            fitting = {
-                row for row in rows.about(_names(entity), sources) if (row.type or kind).casefold() == kind
-            }
+            named = rows.linking(_names(entity), _NO_OBJECT, sources)
+            fitting = {row for row in named if (row.type or kind).casefold() == kind}
             found |= fitting
             judged += 1
-            unexpected += [] if fitting else [Node(entity.iri, entity.label, entity.type)]
+            if not fitting:
+                unexpected.append(Node(entity.iri, entity.label, entity.type))
     return Score.of(len(rows.all), len(found), judged, judged - len(unexpected)), found, tuple(unexpected)

@@ -17,7 +17,7 @@ from factloom.knowledge import NotFoundError, erasure
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.sources import find
-from factloom.sources import canonical, erase_copies, key_of, keys_of, lineage
+from factloom.sources import Source, canonical, erase_copies, key_of, keys_of, lineage
 
 _DERIVED = ("sparql", "analysis")
 """Folders that are made from the graph, and are made again when they are next needed."""
@@ -29,7 +29,9 @@ def forget(sources: Named | Iterable[Named], workspace: str | os.PathLike[str] =
     Snapshot(home).close()  # refuses a workspace that has no graph
     with engine.lock_workspace(home, "forget"), Draft(home) as draft:
         remembered = memory.recall(home)
-        keys = {key for source in memory.as_list(sources) for key in _keys(draft, remembered, source)}
+        known = {key_of(source): source for source in (*remembered.named, *remembered.listed)}
+        forgotten = set(remembered.forgotten)
+        keys = {key for source in memory.as_list(sources) for key in _keys(draft, known, forgotten, source)}
         documents = sorted({found for key in keys for found in erasure.ever_under(draft, key)})
         # The graph goes last, so that after a kill the same command still finds what it has to erase.
         memory.remember(draft, _without(remembered, keys))
@@ -43,26 +45,29 @@ def forget(sources: Named | Iterable[Named], workspace: str | os.PathLike[str] =
     return documents
 
 
-def _keys(draft: Draft, remembered: Memory, written: Named) -> set[str]:
+def _keys(draft: Draft, known: dict[str, Source], forgotten: set[str], written: Named) -> set[str]:
     """Return the key of a source, with those of what a list, feed or pattern of that key stands for."""
-    known = {key_of(source): source for source in (*remembered.named, *remembered.listed)}
     spellings = [key_of(canonical(written, draft.workspace, Path.cwd()))]
     if isinstance(written, str):
         spellings.append(written.rstrip("/"))
     for key in spellings:
         if key in known:
             return {key, *keys_of(known[key], draft.workspace)}
-        if key in remembered.forgotten or erasure.ever_under(draft, key):
+        if key in forgotten or erasure.ever_under(draft, key):
             return {key}
-    for key in spellings[:1]:  # a file that failed, or is yet to be read, in a folder that is remembered
-        if known.keys() & lineage(key) and (draft.workspace.resolve().parent / key).exists():
-            return {key}
-        if "://" in key and any(key in keys_of(source, draft.workspace) for source in known.values()):
-            return {key}  # a dead link of a sitemap or a list
+    if _is_expected(spellings[0], known, draft.workspace):
+        return {spellings[0]}
     try:
         return {find(draft, spellings[-1])[1]}
     except NotFoundError as error:
         raise NotFoundError(f"Nothing was forgotten. {error}") from None
+
+
+def _is_expected(key: str, known: dict[str, Source], workspace: Path) -> bool:
+    """Say whether a build would look for a key that the graph lacks: a file that failed, or a dead link."""
+    if "://" in key:
+        return any(key in keys_of(source, workspace) for source in known.values())
+    return any(outer in known for outer in lineage(key)) and (workspace.resolve().parent / key).exists()
 
 
 def _without(remembered: Memory, keys: set[str]) -> Memory:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from factloom.build.lists import read_file, rows
+from factloom.build.handwritten import read_file, rows
 from factloom.engine import PipelineDefinitionError
 from factloom.extract import values
 from factloom.extract.language.prompt import plain

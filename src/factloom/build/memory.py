@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -48,13 +48,13 @@ class Wanted(Struct, frozen=True):
     def forgotten(self) -> tuple[str, ...]:
         return self.memory.forgotten
 
-    def is_forgotten(self, key: str) -> bool:
-        """Say whether a key, or a folder around it, was forgotten and not named again since."""
+    @property
+    def is_forgotten(self) -> Callable[[str], bool]:
+        """The test of whether a key, or a folder around it, was forgotten and not named again since."""
         if not self.forgotten:
-            return False
-        named = {key_of(source) for source in self.memory.named}
-        nearest = next((outer for outer in lineage(key) if outer in self.forgotten or outer in named), None)
-        return nearest in self.forgotten
+            return lambda key: False
+        verdicts = dict.fromkeys(map(key_of, self.memory.named), False) | dict.fromkeys(self.forgotten, True)
+        return lambda key: next((verdicts[outer] for outer in lineage(key) if outer in verdicts), False)
 
 
 def recall(workspace: Path) -> Memory:

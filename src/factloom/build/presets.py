@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from factloom.build.analysis import analyze_stage
+from factloom.build.analysis import analyze
 from factloom.build.config import Config, checked, is_script, read_options
 from factloom.build.extraction import local_stages
 from factloom.build.graph import align_stage, publish, store_stage
@@ -28,7 +28,7 @@ def assemble(config: Config) -> Pipeline:
     """Return the pipeline that a configuration describes."""
     pipeline = Pipeline(NAME, []).add_steps(filter(is_script, config.steps))  # first, for the readers in them
     reading = [*ingest_stages(config), *_optional_stages(config), *local_stages(config)]
-    for one in (*reading, store_stage(config), *graph_stages(config), analyze_stage(config)):
+    for one in (*reading, store_stage(config), *graph_stages(config), analyze):
         pipeline.add_stage(one)
     for name in config.without:
         pipeline.remove_stage(name)
@@ -49,7 +49,7 @@ def _optional_stages(config: Config) -> Iterator[Stage | Resource]:
 
 def regraph(config: Config) -> Pipeline:
     """Return the part of that pipeline which works on the sources that the graph already holds."""
-    stages = [stage(name="store", cache=False)(lambda: None), *graph_stages(config), analyze_stage(config)]
+    stages = [stage(name="store", cache=False)(lambda: None), *graph_stages(config), analyze]
     pipeline = Pipeline("correct", stages)
     for name in {"store", *config.without} & pipeline.stages.keys():
         pipeline.remove_stage(name)

@@ -1,4 +1,4 @@
-"""The `infer` and `check` stages, and the files that steer them: ontologies, rules and shapes."""
+"""The `infer` and `check` stages, and the check of their ontologies, rules and shapes before a build."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-import webencodings
 from xxhash import xxh3_128_hexdigest
 
 from factloom.build.config import Config
+from factloom.build.handwritten import read_bytes, read_rdf, read_text
 from factloom.engine import PipelineDefinitionError, Stage, add_metrics, stage
 from factloom.knowledge import KnowledgeError, NotFoundError
 from factloom.knowledge.check import checking, count_conflicts, upkeep
@@ -30,7 +30,7 @@ def validate(config: Config, workspace: Path) -> None:
         raise PipelineDefinitionError('Shapes need pySHACL. Install it with: pip install "factloom[shacl]"')
     for kind, paths in (("ontology", config.ontology), ("shapes", config.shapes)):
         if paths and _digest(kind, paths) != _digest_held(workspace, kind):
-            read_rdf(kind, paths)
+            read_rdf(paths, f"{kind} file")
 
 
 def infer_stage(config: Config) -> Stage:
@@ -42,7 +42,7 @@ def infer_stage(config: Config) -> Stage:
         with Draft(workspace) as draft, draft.transaction():
             if _is_begun(draft):
                 if draft.remember("ontology digest", _digest("ontology", ontologies)):
-                    stored.replace_axioms(draft, read_rdf("ontology", ontologies))
+                    stored.replace_axioms(draft, read_rdf(ontologies, "ontology file"))
                 rulebook.keep(draft, _rule_files(rule_paths))
                 infer(draft, effort)
             upkeep.mark_done(draft, upkeep.INFER)
@@ -59,7 +59,7 @@ def check_stage(config: Config) -> Stage:
         with Draft(workspace) as draft, draft.transaction():
             if _is_begun(draft):
                 if draft.remember("shapes digest", _digest("shapes", shapes)):
-                    stored.keep_setting(draft, "shapes", read_rdf("shapes", shapes))
+                    stored.keep_setting(draft, "shapes", read_rdf(shapes, "shapes file"))
                 stored.keep_setting(draft, "priority", priority)
                 checking.check(draft)
             upkeep.mark_done(draft, upkeep.CHECK)
@@ -68,53 +68,17 @@ def check_stage(config: Config) -> Stage:
     return checked
 
 
-def read_rdf(kind: str, paths: Iterable[str]) -> list[str]:
-    """Return the statements of each of some RDF files, as N-Quads."""
-    return sorted({_statements(kind, Path(path)) for path in paths})
-
-
-def _statements(kind: str, path: Path) -> str:
-    from factloom import readers
-
-    try:
-        document = readers.read(_bytes(kind, path), path.name)
-    except (readers.UnreadableError, readers.NoTextError) as error:
-        raise PipelineDefinitionError(f"The {kind} file {path} cannot be read. {error}") from None
-    if document.kind != "rdf":
-        raise PipelineDefinitionError(
-            f"The {kind} file {path} is not RDF. Give Turtle (.ttl), RDF/XML (.owl) or JSON-LD (.jsonld)."
-        )
-    return document.text
-
-
 def _is_begun(draft: Draft) -> bool:
     """A build that found no data must leave no version, not even one that holds only an ontology."""
     return draft.version > 1 or draft.has_changes()
 
 
 def _rule_files(paths: Iterable[str]) -> list[tuple[str, str]]:
-    return [(path.name, _text(path)) for path in map(Path, paths)]
-
-
-def _text(path: Path) -> str:
-    try:
-        text: str = webencodings.decode(_bytes("rules", path), "utf-8", errors="strict")[0]
-    except UnicodeDecodeError:
-        raise PipelineDefinitionError(f"The rules file {path} is not UTF-8 text. Save it as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _bytes(kind: str, path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise PipelineDefinitionError(
-            f"The {kind} file {path} cannot be read: {error.strerror}. Restore it, or name another."
-        ) from None
+    return [(path.name, read_text(path, "rules file")) for path in map(Path, paths)]
 
 
 def _digest(kind: str, paths: Iterable[str]) -> list[str]:
-    contents = [default.FILE.read_bytes(), *(_bytes(kind, Path(path)) for path in paths)]
+    contents = [default.FILE.read_bytes(), *(read_bytes(Path(path), f"{kind} file") for path in paths)]
     return sorted(map(xxh3_128_hexdigest, contents))
 
 

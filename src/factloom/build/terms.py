@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from factloom.build.lists import read_file, rows
-from factloom.build.reasoning import read_rdf
+from factloom.build.handwritten import read_file, read_rdf, rows
 from factloom.engine import PipelineDefinitionError, Resource, Stage, resource, stage, track_file
 from factloom.extract import tables
 from factloom.extract.local.labels import ORGANIZATION, OTHER, TYPES
@@ -58,7 +57,7 @@ def prose_of(document: Document, mappings: tuple[tables.TableMapping, ...]) -> D
 
 def read_ontology(paths: Iterable[str]) -> Ontology:
     """Return the ontology in some RDF files."""
-    return Ontology(Document(text, "rdf") for text in read_rdf("ontology", paths))
+    return Ontology(Document(text, "rdf") for text in read_rdf(paths, "ontology file"))
 
 
 def listed_terms(paths: Iterable[str]) -> Iterator[Term]:

@@ -54,9 +54,8 @@ class _Watched:
         self._workspace, self._selection = workspace, selection_of(config, want)
         self._specs = list(map(spec_of, want.sources))
         settings = [want.memory.config, *config.ontology, *config.rules, *config.shapes, *config.terms]
-        settings += (
-            key for key in want.invalid if not os.path.lexists(path_of(key, workspace))
-        )  # it may come
+        absent = (key for key in want.invalid if not os.path.lexists(path_of(key, workspace)))
+        settings += absent  # they may yet come
         self._settings = [path_of(name, workspace) for name in settings if name]
         self._settings.append(workspace / corrections.FILE_NAME)
         is_remote = not all(spec.path for spec in self._specs)

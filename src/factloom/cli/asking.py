@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 import click
 
 from factloom.cli import display
-from factloom.cli.common import emit_json, json_option, plain
+from factloom.cli.common import emit_json, json_option, plain, print_all
 from factloom.cli.language import model_options, spend_lines
-from factloom.cli.reading import graph_options, print_all
+from factloom.cli.opening import graph_options, words_argument
 from factloom.knowledge import KnowledgeBase
 from factloom.knowledge.search import Answer, Finding, Matches, Statement
 from factloom.records import Node
@@ -20,15 +20,20 @@ _MARGIN = " " * 4
 
 
 @click.command()
-@click.argument("words", nargs=-1, required=True)
+@words_argument("words")
 @graph_options
 @click.option(
-    "--limit", type=click.IntRange(1, 1000), default=5, show_default=True, metavar="N", help="N of each kind."
+    "--limit",
+    type=click.IntRange(1, 1000),
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="Show N of each kind.",
 )
 @json_option
-def search(kb: KnowledgeBase, words: tuple[str, ...], limit: int, as_json: bool) -> None:
+def search(kb: KnowledgeBase, words: str, limit: int, as_json: bool) -> None:
     """Find the entities, facts and passages that best match WORDS. The last word may be unfinished."""
-    found = kb.search(" ".join(words), limit=limit)
+    found = kb.search(words, limit=limit)
     if as_json:
         emit_json(found)
     elif found == Matches():
@@ -52,7 +57,7 @@ def _entity_line(node: Node) -> str:
 
 
 @click.command()
-@click.argument("question", nargs=-1, required=True)
+@words_argument("question")
 @graph_options
 @click.option(
     "--limit",
@@ -72,7 +77,7 @@ def _entity_line(node: Node) -> str:
 @json_option
 def ask(
     kb: KnowledgeBase,
-    question: tuple[str, ...],
+    question: str,
     limit: int,
     overview: bool | None,
     llm_url: str | None,
@@ -88,14 +93,13 @@ def ask(
     """
     from factloom.extract.language import is_named
 
-    text = " ".join(question)
     if evidence_only or not (llm_url or llm_model or budget or is_named()):
-        answer = kb.ask(text, limit=limit, overview=overview)
+        answer = kb.ask(question, limit=limit, overview=overview)
     else:
         from factloom.build.asking import language_model
 
         with language_model(kb.workspace, llm_model, budget, _print_spend) as chat:
-            answer = kb.ask(text, chat=chat, limit=limit, overview=overview)
+            answer = kb.ask(question, chat=chat, limit=limit, overview=overview)
     if as_json:
         emit_json(answer)
         return
@@ -114,7 +118,7 @@ def _answer_blocks(answer: Answer) -> Iterator[str]:
     if answer.sentences:
         yield textwrap.fill(" ".join(map(_sentence, answer.sentences)), 100)
     elif answer.known is False:
-        yield "The graph does not know." + " This is the nearest evidence:" * bool(answer.evidence)
+        yield "The graph does not know." + (" This is the nearest evidence:" if answer.evidence else "")
     elif answer.missing:
         yield display.line(f"None of this evidence mentions {', '.join(answer.missing)}.")
     for number, finding in enumerate(answer.evidence, 1):

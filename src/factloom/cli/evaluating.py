@@ -7,15 +7,17 @@ from pathlib import Path
 
 import click
 
+from factloom.build import evaluation
 from factloom.build.evaluation import Evaluation, Miss, Score
-from factloom.build.evaluation import evaluate as scored
 from factloom.cli.common import emit_json, json_option, workspace_option
 from factloom.cli.display import count, dim, fact_lines, line
+from factloom.cli.opening import at_option
 
 
 @click.command()
 @click.argument("gold", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @workspace_option
+@at_option
 @click.option(
     "--limit",
     type=click.IntRange(0),
@@ -28,20 +30,22 @@ from factloom.cli.display import count, dim, fact_lines, line
     "--fail-under", type=click.FloatRange(0, 1), metavar="F1", help="Exit with 1 if an F1 is lower."
 )
 @json_option
-def evaluate(gold: Path, workspace: Path, limit: int, fail_under: float | None, as_json: bool) -> None:
+def evaluate(
+    gold: Path, workspace: Path, at: int | None, limit: int, fail_under: float | None, as_json: bool
+) -> None:
     """Score the graph against GOLD, a table of the facts that you expect.
 
     Its columns are subject, predicate, object and, optionally, source. A row with a subject alone is an
     entity, which may have a type. It can be CSV, a spreadsheet, JSON or JSON Lines.
     """
-    result = scored(gold, workspace)
+    result = evaluation.evaluate(gold, workspace, at)
     if as_json:
         emit_json(result)
     else:
         click.echo("\n".join([*_scores(result), *_errors(result, limit)]))
-    if fail_under and any(
-        one.f1 is not None and one.f1 < fail_under for one in (result.facts, result.entities)
-    ):
+    scores = [score.f1 for score in (result.facts, result.entities) if score.f1 is not None]
+    if fail_under and min(scores) < fail_under:
+        click.echo(f"An F1 of {min(scores):.3f} is under {fail_under}.", err=True)
         raise SystemExit(1)
 
 
@@ -81,9 +85,8 @@ def _errors(result: Evaluation, limit: int) -> Iterator[str]:
         if errors and limit:
             yield f"\n{title} ({len(errors):,}):"
             yield from (text for error in errors[:limit] for text in error)
-            yield from [dim(f"  and {len(errors) - limit:,} more; --limit shows them")] * (
-                len(errors) > limit
-            )
+            if len(errors) > limit:
+                yield dim(f"  and {len(errors) - limit:,} more; --limit shows them")
 
 
 def _miss(miss: Miss) -> Iterator[str]:

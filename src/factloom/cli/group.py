@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from types import ModuleType
 
@@ -32,16 +33,21 @@ def _load(module: str) -> ModuleType:
         gc.enable()
 
 
+class _ByName(Mapping[str, click.Command]):
+    """The commands, each loaded when it is asked for."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        members = vars(_load(f"{__package__}.{_MODULES[name]}")).values()
+        return next(m for m in members if isinstance(m, click.Command) and m.name == name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_MODULES)
+
+    def __len__(self) -> int:
+        return len(_MODULES)
+
+
 class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        members = vars(_load(f"{__package__}.{_MODULES[cmd_name]}")).values()
-        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
-
     def get_help(self, ctx: click.Context) -> str:
         return overview()
 
@@ -59,7 +65,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    cls=_Commands,
+    commands=_ByName(),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="factloom")
 def commands() -> None:

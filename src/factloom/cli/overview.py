@@ -14,14 +14,14 @@ COMMANDS = {
         "entities": ("reading", "List the people, places and things that were found."),
         "why": ("reading", "Show what a fact or an entity rests on."),
         "sources": ("reading", "List the sources in the graph."),
-        "evaluate": ("evaluating", "Score the graph against the facts that you expect."),
         "text": ("reading", "Print a source as it was read."),
     },
     "Review": {
-        "conflicts": ("conflicts", "List the facts that cannot all be true."),
+        "conflicts": ("reviewing", "List the facts that cannot all be true."),
         "correct": ("reviewing", "Join or part names, and reject or prefer facts."),
         "versions": ("reading", "List the versions of the graph."),
         "diff": ("reading", "Show the facts that one version added and removed."),
+        "evaluate": ("evaluating", "Score the graph against the facts that you expect."),
         "forget": ("reviewing", "Erase a source, history included."),
     },
     "Question and share": {
@@ -31,7 +31,7 @@ COMMANDS = {
         "query": ("querying", "Answer a SPARQL query."),
         "export": ("querying", "Write the graph to a file for another tool."),
         "serve": ("serving", "Explore the graph in a browser, and serve it over HTTP."),
-        "mcp": ("agents", "Give the graph to an agent, over MCP."),
+        "mcp": ("serving", "Give the graph to an agent, over MCP."),
     },
     "Pipelines of your own": {
         "run": ("pipelines", "Run a pipeline from a Python, YAML or JSON file."),
@@ -57,4 +57,4 @@ def overview() -> str:
     lines = [_HEADING.rstrip()]
     for title, section in COMMANDS.items():
         lines += ["", f"{title}:", *(f"  {name:<10} {summary}" for name, (_, summary) in section.items())]
-    return "\n".join(lines)
+    return "\n".join([*lines, "", "Start with `factloom build FOLDER`. `factloom COMMAND --help` says more."])

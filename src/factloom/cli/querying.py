@@ -10,7 +10,7 @@ import click
 
 from factloom.cli import display
 from factloom.cli.common import emit_json, json_option, plain
-from factloom.cli.reading import graph_options
+from factloom.cli.opening import graph_options
 from factloom.knowledge import KnowledgeBase
 from factloom.knowledge.dataset import PREFIXES
 from factloom.knowledge.export import FORMATS
@@ -32,7 +32,13 @@ query_timeout_option = click.option(
 @click.command(epilog=f"These prefixes are ready: {' '.join(PREFIXES)}.")
 @click.argument("sparql")
 @graph_options
-@click.option("--format", type=click.Choice(["table", *MEDIA_TYPES]), default="table", show_default=True)
+@click.option(
+    "--format",
+    type=click.Choice(["table", *MEDIA_TYPES]),
+    default="table",
+    metavar="NAME",
+    help=f"table, the default, or one of: {', '.join(MEDIA_TYPES)}.",
+)
 @query_timeout_option
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json: the W3C results format.")
 def query(kb: KnowledgeBase, sparql: str, format: str, timeout: float, as_json: bool) -> None:
@@ -70,10 +76,9 @@ def _print_table(result: QueryResult, text: str) -> None:
     elif result:
         click.echo("\n".join(_table_lines(result)))
     else:
-        hint = "prov:" in text and "fl:provenance" not in text
-        click.echo(
-            "No results." + hint * " Provenance is in a graph of its own: GRAPH fl:provenance { … }", err=True
-        )
+        misses_provenance = "prov:" in text and "fl:provenance" not in text
+        hint = " Provenance is in a graph of its own: GRAPH fl:provenance { … }" if misses_provenance else ""
+        click.echo(f"No results.{hint}", err=True)
 
 
 def _table_lines(result: QueryResult) -> Iterator[str]:

@@ -3,54 +3,20 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from functools import wraps
+from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
 from factloom.cli import display
-from factloom.cli.common import emit_json, json_option, plain, workspace_option
+from factloom.cli.common import emit_json, json_option, plain, print_all
+from factloom.cli.opening import graph_options, limit_option, words_argument
 from factloom.knowledge import KnowledgeBase
 from factloom.records import Change, Entity, Version
 
-T = TypeVar("T")
-
-limit_option = click.option("--limit", type=click.IntRange(0), metavar="N", help="Print the first N only.")
-
-
-def graph_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command `-w` and `--at`, and call it with the open `KnowledgeBase` first."""
-
-    @workspace_option
-    @click.option(
-        "--at", type=click.IntRange(0), metavar="VERSION", help="Read this version, not the latest."
-    )
-    @wraps(command)
-    def with_graph(workspace: Path, at: int | None, **arguments: Any) -> None:
-        with KnowledgeBase(workspace, at) as kb:
-            command(kb, **arguments)
-
-    return with_graph
-
-
-def print_all(records: Iterable[T], as_json: bool, lines: Callable[[T], Iterable[str]], if_none: str) -> None:
-    """Print records as JSON Lines or as text. If there are none, say so on standard error."""
-    printed = False
-    for record in records:
-        printed = True
-        if as_json:
-            emit_json(record)
-        else:
-            click.echo("\n".join(lines(record)))
-    if not printed and not as_json:
-        click.echo(plain(if_none), err=True)
-
 
 @click.command()
-@click.argument("term", required=False)
+@words_argument("term", required=False)
 @graph_options
 @click.option(
     "--min-confidence",
@@ -74,21 +40,24 @@ def facts(
 ) -> None:
     """List the facts about TERM (a name, some words of one, or an IRI), or all facts."""
     found = kb.iter_facts(term, min_confidence=min_confidence, inferred=inferred)
-    if min_confidence or inferred is not None or limit == 0:
-        none = f"No fact{f' about {term!r}' if term else ''} passes these options."
-    elif term and next(kb.iter_entities(term), None):
-        none = (
+    is_filtered = bool(min_confidence) or inferred is not None or limit == 0
+    print_all(islice(found, limit), as_json, display.fact_lines, lambda: _if_no_facts(kb, term, is_filtered))
+
+
+def _if_no_facts(kb: KnowledgeBase, term: str | None, is_filtered: bool) -> str:
+    if is_filtered:
+        return f"No fact{f' about {term!r}' if term else ''} passes these options."
+    if not term:
+        return "The graph has no facts."
+    if kb.entities(term, limit=1):
+        return (
             f"The sources mention {term!r}, but gave no fact about it. `factloom search` finds the passages."
         )
-    elif term:
-        none = f"No facts about {term!r}. `factloom entities` lists the names."
-    else:
-        none = "The graph has no facts."
-    print_all(islice(found, limit), as_json, display.fact_lines, none)
+    return f"No facts about {term!r}. `factloom entities` lists the names."
 
 
 @click.command()
-@click.argument("term", required=False)
+@words_argument("term", required=False)
 @graph_options
 @limit_option
 @json_option
@@ -99,7 +68,7 @@ def entities(kb: KnowledgeBase, term: str | None, limit: int | None, as_json: bo
 
 
 @click.command()
-@click.argument("id")
+@words_argument("id")
 @graph_options
 @json_option
 def why(kb: KnowledgeBase, id: str, as_json: bool) -> None:

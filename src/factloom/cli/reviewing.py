@@ -1,8 +1,9 @@
-"""The commands with which a user overrules a graph: `correct` and `forget`."""
+"""The commands with which a user checks a graph and overrules it: `conflicts`, `correct` and `forget`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,37 @@ import click
 
 import factloom
 from factloom.cli import display
-from factloom.cli.common import emit_json, json_option, workspace_option
-from factloom.cli.reading import print_all
-from factloom.knowledge import corrections
+from factloom.cli.common import emit_json, json_option, print_all, workspace_option
+from factloom.cli.opening import graph_options, limit_option
+from factloom.knowledge import KnowledgeBase, corrections
 from factloom.knowledge.corrections import Reference, Statement
 from factloom.knowledge.deciding import Kind
+from factloom.records import Conflict, Proof
+
+
+@click.command()
+@graph_options
+@limit_option
+@json_option
+def conflicts(kb: KnowledgeBase, limit: int | None, as_json: bool) -> None:
+    """List the facts that cannot all be true, with the evidence for each side.
+
+    The preferred side is the one that you chose with `correct prefer`, else the one from the source that
+    comes first in `priority`, else the one that more independent sources state.
+    """
+    found = islice(kb.iter_conflicts(), limit)
+    print_all(found, as_json, lambda conflict: _conflict_lines(kb, conflict), "There are no conflicts.")
+
+
+def _conflict_lines(kb: KnowledgeBase, conflict: Conflict) -> Iterator[str]:
+    yield click.style(display.line(f"{conflict.subject.label}: {conflict.predicate.label}"), bold=True)
+    yield display.dim(display.line(conflict.reason))
+    for fact in conflict.facts:
+        proof = kb.why(fact.id) if fact.inferred else None
+        lines = display.proof_lines(proof) if isinstance(proof, Proof) else display.fact_lines(fact)
+        yield ("  ✓ " if fact.id == conflict.preferred else "    ") + next(lines)
+        yield from ("    " + line for line in lines)
+    yield ""
 
 
 @click.group()
@@ -37,7 +64,7 @@ def same(names: tuple[str, ...], **options: Any) -> None:
 @_decision
 @click.argument("name")
 @click.argument("other", required=False)
-@click.option("--source", metavar="SOURCE", help="OTHER as this source alone uses it.")
+@click.option("--source", metavar="SOURCE", help="The one source that means something else by the last name.")
 def different(name: str, other: str | None, source: str | None, **options: Any) -> None:
     """Keep two names (or IRIs) apart. With --source and one NAME, that source means something else by it."""
     if not other and not source:
@@ -48,14 +75,14 @@ def different(name: str, other: str | None, source: str | None, **options: Any) 
 @_decision
 @click.argument("ids", nargs=-1, required=True)
 def reject(ids: tuple[str, ...], **options: Any) -> None:
-    """Take the facts with these IDS out of the graph, with all that follows from them."""
+    """Take facts out of the graph. So goes all that follows from these IDS alone."""
     _decide("reject", *ids, **options)
 
 
 @_decision
 @click.argument("ids", nargs=-1, required=True)
 def prefer(ids: tuple[str, ...], **options: Any) -> None:
-    """Make the facts with these IDS the preferred sides of their conflicts."""
+    """Choose the side of a conflict to believe. Give the IDS of its facts."""
     _decide("prefer", *ids, **options)
 
 
@@ -75,6 +102,7 @@ def _decide(kind: Kind, *about: str | Reference, workspace: Path, undo: bool, as
 @json_option
 def list_decisions(workspace: Path, as_json: bool) -> None:
     """List the decisions."""
+    KnowledgeBase(workspace).close()  # a mistyped workspace must not pass for one with no decisions
     held = corrections.load(workspace)
     records = ({kind: decision} for kind in held.__struct_fields__ for decision in getattr(held, kind))
     print_all(records, as_json, _decision_lines, "There are no decisions.")

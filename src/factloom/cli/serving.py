@@ -1,4 +1,4 @@
-"""The command that shows a graph in a browser: `serve`."""
+"""The commands that serve a graph until they are ended: `serve` and `mcp`."""
 
 from __future__ import annotations
 
@@ -10,26 +10,38 @@ from pathlib import Path
 import click
 
 from factloom.cli.common import plain, workspace_option
+from factloom.cli.opening import graph_options
 from factloom.cli.querying import query_timeout_option
+from factloom.knowledge import KnowledgeBase
 from factloom.knowledge.export.extras import extra
 
 
 @click.command()
 @workspace_option
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8420, show_default=True, help="0 picks a free one."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8420,
+    show_default=True,
+    metavar="N",
+    help="The port. 0 picks a free one.",
 )
 @click.option(
-    "--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Any other needs a token."
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="Where to listen. Other computers need a token.",
 )
 @click.option(
-    "--allow-host", multiple=True, metavar="NAME", help="Answer to this name too. It needs a token."
+    "--allow-host", multiple=True, metavar="NAME", help="Answer to this host name too, with a token."
 )
 @click.option("--edit", is_flag=True, help="Allow corrections, and steering a run. It needs a token.")
 @click.option(
     "--token",
     envvar="FACTLOOM_TOKEN",
-    help="The token.  [default: FACTLOOM_TOKEN, or a new one where needed]",
+    metavar="SECRET",
+    help="What requests must show.  [default: FACTLOOM_TOKEN, or a new one where needed]",
 )
 @query_timeout_option
 @click.option("--open/--no-open", "browse", default=None, help="Open a browser.  [default: from a terminal]")
@@ -57,3 +69,13 @@ def serve(
     if sys.stdout.isatty() if browse is None else browse:
         threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()
     server.run()
+
+
+@click.command()
+@graph_options
+def mcp(kb: KnowledgeBase) -> None:
+    """Serve the graph to an agent: read-only MCP tools on standard input and output."""
+    with extra("mcp"):
+        from factloom.server.mcp import server
+
+    server(kb.workspace, click.get_current_context().params["at"]).run("stdio")

@@ -76,3 +76,11 @@ def test_the_command_prints_scores_and_errors_and_can_fail_a_check(score, cli):
     assert "the graph has: Acme — supplies → Borealis" in printed.stdout
     checked = cli("evaluate", "gold.csv", "--json", "--fail-under", "0.7")
     assert (checked.returncode, json.loads(checked.stdout)["facts"]["found"]) == (1, 3)
+
+
+def test_an_earlier_version_can_be_scored(score, folder, build, workspace, cli):
+    score(GOLD)
+    folder.write("a.ttl", ":x :y :z .")
+    build()
+    assert evaluate(folder.path.parent / "gold.csv", workspace).facts.found == 0
+    assert json.loads(cli("evaluate", "gold.csv", "--at", 1, "--json").stdout)["facts"]["found"] == 3
