@@ -1,12 +1,14 @@
 import itertools
 import os
 import random
+import re
 import subprocess
 import sys
 
 from lxml import etree
 from markdown_it import MarkdownIt
 
+from factloom.build.correcting import correct
 from factloom.knowledge import analysis
 
 EX = "http://example.org/"
@@ -82,6 +84,23 @@ def test_a_small_update_keeps_the_outline_and_says_so(project):
     assert "those of version" not in summary(project)
     assert "knows" not in summary(project)
     assert not (project.workspace / "analysis" / "communities.svg").exists()
+
+
+def test_sources_without_facts_follow_every_small_update(project):
+    def silent():
+        assert "those of version 1" in summary(project)
+        return re.findall(r"docs/(\w+)", summary(project).partition("gave no facts")[2])
+
+    project.write("a.ttl", clique("a", 20)).write("b.ttl", ":b :p 1 .").write(
+        "c.csv", "company\nAcme\n"
+    ).build()
+    kb = project.write("c.csv", "company,city\nAcme,Oslo\n").write("d.csv", "company\nBolt\n").build()
+    assert silent() == ["d"]
+    rejected = kb.facts(EX + "b")[0].id
+    correct("reject", rejected, workspace=project.workspace)
+    (project.docs / "d.csv").unlink()
+    project.build()
+    assert silent() == ["b"]
 
 
 def test_a_sample_finds_the_key_entities_and_their_counts_are_exact(project, monkeypatch):

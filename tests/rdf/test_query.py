@@ -8,11 +8,13 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from xml.etree import ElementTree
 
 import pytest
 import rdflib
 
 from factloom import KnowledgeBase, KnowledgeError
+from factloom.build.correcting import correct
 from factloom.knowledge import sparql
 from factloom.knowledge.terms import RDF, Term
 
@@ -20,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 
 EX = "http://example.org/"
 P = f"PREFIX : <{EX}> "
-EVERYTHING = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
+EVERYTHING = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } UNION { GRAPH ?g {} } }"
 DIGITS = "".join(f"VALUES ?v{n} {{ 0 1 2 3 4 5 6 7 8 9 }} " for n in range(14))
 ENDLESS = f"SELECT (COUNT(*) AS ?n) {{ :marie ?p ?o {DIGITS} }}"
 
@@ -91,6 +93,50 @@ def test_provenance_is_in_prov_terms_and_each_source_is_a_graph(curie):
     assert (
         len(sparql.query(curie.kb.snapshot, "SELECT * { ?s ?p ?o }", default_graphs=values(graphs)[:1])) == 1
     )
+
+
+@pytest.mark.parametrize(
+    "group",
+    [
+        "SELECT (COUNT(*) AS ?n) { ?s wdt:P19 _:town }",
+        "?s ?p ?o { select ?s { ?s wdt:P19 [] } LIMIT 1 } # }\n FILTER (?o != '}')",
+        "VALUES ?s { :marie } FILTER NOT EXISTS { ?s :prizes ?n }",
+        "?s wdt:P19 ?o MINUS { ?x :prizes ?n }",
+        "GRAPH ?h { SELECT ?n { ?s :prizes ?n } }",
+    ],
+)
+def test_a_group_under_a_graph_variable_is_answered_as_if_for_each_graph(curie, group):
+    graphs = ["file:///docs/more.ttl", "file:///docs/people.ttl"]
+    named = "".join(f"FROM NAMED <{graph}> " for graph in graphs)
+
+    def rows(graph):
+        return list(curie.kb.query(f"{P} SELECT * {named} {{ GRAPH {graph} {{ {group} }} }}"))
+
+    expected = [sorted((row | {"g": graph}).items()) for graph in graphs for row in rows(f"<{graph}>")]
+    assert expected
+    assert sorted(str(sorted(row.items())) for row in rows("?g")) == sorted(map(str, expected))
+
+
+def test_a_subquery_runs_in_every_graph_unless_they_are_too_many(curie):
+    text = "SELECT ?g ?n { GRAPH ?g { SELECT (COUNT(*) AS ?n) { ?s wdt:P19 ?o } } }"
+    counts = {row["g"].rpartition("/")[2]: row["n"] for row in curie.kb.query(text)}
+    assert (len(counts), counts["more.ttl"], counts["firms.csv"]) == (5, 1, 0)
+    assert len(sparql.query(curie.kb.snapshot, text, named_graphs=[f"a:{n}" for n in range(1000)])) == 1000
+    with pytest.raises(sparql.QueryError, match=r"SELECT inside `GRAPH \?g`.*FROM NAMED"):
+        sparql.query(curie.kb.snapshot, text, named_graphs=[f"a:{n}" for n in range(1001)])
+
+
+def test_a_fact_of_two_default_graphs_matches_once(curie):
+    text = """PREFIX d: <docs/> SELECT ?o ?g FROM d:more.ttl FROM <docs/people.ttl> FROM NAMED d:more.ttl
+              { ?s wdt:P19 ?o GRAPH ?g { ?s ?p ?o } }"""
+    assert list(curie.kb.query(text)) == [{"o": EX + "warsaw", "g": "file:///docs/more.ttl"}]
+
+
+def test_xml_results_are_well_formed_whatever_a_literal_holds(curie):
+    for text, format in (("SELECT * {}", "xml"), ("CONSTRUCT WHERE {}", "rdfxml")):
+        result = curie.kb.query(P + text.replace("{}", "{ :odd :note ?o }"))
+        tree = ElementTree.fromstring(result.serialize(sparql.MEDIA_TYPES[format]))
+        assert "line\ufffd[31m\ufffd" in "".join(tree.itertext())
 
 
 @pytest.mark.parametrize(
@@ -189,6 +235,8 @@ def test_an_updated_index_equals_a_fresh_one_forwards_and_backwards(project):
         if step == 2:
             (project.docs / "firms.csv").unlink()
         kb = project.build()
+        if step == 3:
+            correct("reject", kb.facts(EX + "n7")[0].id, workspace=project.workspace)
         updated[kb.version.id] = set(kb.query(EVERYTHING).terms())
     for version in (2, 1):
         assert set(KnowledgeBase(project.workspace, version).query(EVERYTHING).terms()) == updated[version]

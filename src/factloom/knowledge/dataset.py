@@ -1,21 +1,20 @@
 """A version of the graph as an RDF dataset, in lines of N-Quads. SPARQL and the RDF exports both show this.
 
-The default graph holds the facts, and the labels and types that no fact states. The ontology and the
-provenance are named graphs, and so is each source, with the facts that it states.
+The default graph holds the facts, and the labels and types that no fact states. The ontology is a named
+graph, and `provenance` has the others.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from factloom.knowledge import facts, ontology, terms
-from factloom.knowledge.rdf import written, written_node
+from factloom.knowledge import caches, ontology, terms
+from factloom.knowledge.rdf import written
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import OWL, RDF, RDFS, WDT, XSD, Term
-from factloom.records import Fact
 
 FL = "urn:factloom:"
 PROV = "http://www.w3.org/ns/prov#"
@@ -44,7 +43,7 @@ _CLASSES = {
 
 
 class Part(NamedTuple):
-    """Some of a graph, as queries for triples (`s, p, o`), for terms to describe and for sources."""
+    """Some of a graph, as queries for facts, for terms to describe and for sources."""
 
     triples: str
     terms: str
@@ -52,21 +51,16 @@ class Part(NamedTuple):
 
 
 WHOLE = Part(
-    "SELECT s, p, o FROM fact",
+    "SELECT s, p, o, confidence, inferred FROM fact",
     "SELECT term FROM entity UNION SELECT term FROM label",
     "SELECT id FROM source",
 )
 
 
-def changed(one: int, other: int, *, evidence: bool) -> Part:
+def changed(interval: caches.Interval) -> Part:
     """Return the part in which two versions may differ. It reads only the changes between them."""
-    between = f"BETWEEN {min(one, other) + 1} AND {max(one, other)}"
-
-    def rows(columns: str, table: str) -> str:
-        select = f"SELECT {columns} FROM {table}_history WHERE"
-        return f"{select} since {between} UNION {select} until {between}"
-
-    touched = rows("s, p, o", "fact") + (f" UNION {rows('s, p, o', 'evidence')}" if evidence else "")
+    rows = interval.changed
+    touched = rows("s, p, o", "fact")
     # SPARQL holds 1 and 01 as one value, so neither can leave the index without the other being looked at.
     same_value = f"""SELECT fact.s, fact.p, fact.o FROM
                      (SELECT DISTINCT s, p FROM ({touched}) CROSS JOIN term ON id = o
@@ -74,24 +68,35 @@ def changed(one: int, other: int, *, evidence: bool) -> Part:
                      CROSS JOIN fact USING (s, p)"""
     described = (rows("s AS term", "fact"), rows("p", "fact"), rows("term", "entity"), rows("term", "label"))
     return Part(
-        f"SELECT s, p, o FROM ({touched} UNION {same_value}) CROSS JOIN fact USING (s, p, o)",
+        f"SELECT fact.* FROM ({touched} UNION {same_value}) CROSS JOIN fact USING (s, p, o)",
         " UNION ".join(described),
-        rows("id", "source"),
+        interval.touched_sources(),
     )
 
 
 def default_graph(snapshot: Snapshot, part: Part = WHOLE, *, in_order: bool = False) -> Iterator[str]:
     """Yield the facts, then the labels and types."""
-    order = "ORDER BY 1, 2, 3, 4, 5" if in_order else ""
-    rows = snapshot.db.execute(
-        f"""SELECT ts.value, tp.value, tob.value, tob.datatype, tob.language FROM ({part.triples})
-            CROSS JOIN term ts ON ts.id = s CROSS JOIN term tp ON tp.id = p CROSS JOIN term tob ON tob.id = o
-            WHERE ts.datatype = '' AND tp.datatype = '' AND tp.value NOT GLOB '_:*' {order}"""
-    )
     resource = lru_cache(4096)(written)
-    for subject, predicate, value, datatype, language in rows:
+    for subject, predicate, value, datatype, language in spelled(snapshot, part.triples, in_order=in_order):
         yield f"{resource(subject)} {resource(predicate)} {written(value, datatype, language)} .\n"
     yield from _descriptions(snapshot, part)
+
+
+def spelled(
+    snapshot: Snapshot, triples: str, *columns: str, in_order: bool = False, **parameters: int
+) -> Iterator[Any]:
+    """Spell out the `s, p, o` of a query, where RDF can hold them.
+
+    A row has the subject, the predicate, the object's value, datatype and language, and the other `columns`.
+    """
+    selected = ", ".join(("ts.value", "tp.value", "tob.value", "tob.datatype", "tob.language", *columns))
+    return snapshot.db.execute(
+        f"""SELECT {selected} FROM ({triples})
+            CROSS JOIN term ts ON ts.id = s CROSS JOIN term tp ON tp.id = p CROSS JOIN term tob ON tob.id = o
+            WHERE ts.datatype = '' AND tp.datatype = '' AND tp.value NOT GLOB '_:*'
+            {f"ORDER BY {selected}" if in_order else ""}""",
+        parameters,
+    )
 
 
 def _descriptions(snapshot: Snapshot, part: Part) -> Iterator[str]:
@@ -118,7 +123,7 @@ def _descriptions(snapshot: Snapshot, part: Part) -> Iterator[str]:
     )
     for iri, text, kind in rows:
         if text:
-            yield f"{written(iri)} <{RDFS}label> {_string(text)} .\n"
+            yield f"{written(iri)} <{RDFS}label> {written(text, XSD + 'string')} .\n"
         if kind:
             yield f"{written(iri)} <{RDF}type> <{_CLASSES.get(kind) or FL + 'type:' + quote(kind)}> .\n"
 
@@ -130,65 +135,14 @@ def ontology_graph(snapshot: Snapshot, *, named: bool = True) -> Iterator[str]:
         yield " ".join(written(*term) for term in axiom) + ending
 
 
-def provenance_graphs(snapshot: Snapshot, part: Part = WHOLE, *, in_order: bool = False) -> Iterator[str]:
-    """Yield where each fact comes from, in PROV-O terms, and each source's own graph."""
-    for (key,) in snapshot.db.execute(f"SELECT key FROM source WHERE id IN ({part.sources}) ORDER BY key"):
-        yield _about(source_iri(key), {RDF + "type": f"<{PROV}Entity>", RDFS + "label": _string(key)})
-    triples = snapshot.db.execute(facts.in_order(part.triples) if in_order else part.triples)
-    for fact in facts.load(snapshot, triples):
-        if fact.subject.iri and not fact.predicate.iri.startswith("_:"):
-            yield "".join(_provenance(fact))
+def graph_names(snapshot: Snapshot) -> Iterator[str]:
+    """Yield the IRI of every named graph that there may be."""
+    yield from (ONTOLOGY, PROVENANCE)
+    yield from (source_iri(key) for (key,) in snapshot.db.execute("SELECT key FROM source ORDER BY key"))
 
 
-def _provenance(fact: Fact) -> Iterator[str]:
-    iri = f"{FL}fact:{fact.id}"
-    subject, predicate, object_ = (
-        written_node(fact.subject),
-        written(fact.predicate.iri),
-        written_node(fact.object),
-    )
-    statement = {
-        RDF + "type": f"<{RDF}Statement>",
-        RDF + "subject": subject,
-        RDF + "predicate": predicate,
-        RDF + "object": object_,
-        FL + "confidence": f'"{fact.confidence:f}"^^<{XSD}decimal>',
-        FL + "inferred": f'"{str(fact.inferred).lower()}"^^<{XSD}boolean>',
-    }
-    yield _about(iri, statement)
-    for number, cited in enumerate(fact.evidence, 1):
-        quotation = {
-            PROV + "value": _string(cited.quote),
-            PROV + "wasQuotedFrom": f"<{source_iri(cited.source)}>",
-            FL + "start": _integer(cited.start),
-            FL + "end": _integer(cited.end),
-            FL + "page": _integer(cited.page) if cited.page else "",
-            FL + "location": _string(cited.location) if cited.location else "",
-        }
-        yield _about(iri, {PROV + "wasDerivedFrom": f"<{iri}:{number}>"}) + _about(
-            f"{iri}:{number}", quotation
-        )
-    for key in dict.fromkeys(cited.source for cited in fact.evidence):
-        yield f"{subject} {predicate} {object_} <{source_iri(key)}> .\n"
-
-
-@lru_cache(1024)
 def source_iri(key: str) -> str:
     """Return the IRI of a source, which also names its graph: `file:///docs/a.pdf`, or its URL."""
     if key.startswith(("http://", "https://")):
         return quote(key, safe="%/:=&?~#+!$,;'@()*")
     return BASE + quote(key.removeprefix("/"))
-
-
-def _about(iri: str, properties: dict[str, str]) -> str:
-    return "".join(
-        f"<{iri}> <{name}> {value} <{PROVENANCE}> .\n" for name, value in properties.items() if value
-    )
-
-
-def _string(text: str) -> str:
-    return written(text, XSD + "string")
-
-
-def _integer(number: int) -> str:
-    return f'"{number}"^^<{XSD}integer>'

@@ -13,6 +13,7 @@ from factloom.knowledge import caches, check, versions
 from factloom.knowledge.analysis import pictures
 from factloom.knowledge.analysis.network import SCOPES
 from factloom.knowledge.analysis.outline import Outline, outline
+from factloom.knowledge.analysis.silent import silent_sources, silent_sources_since
 from factloom.knowledge.snapshot import Snapshot
 
 FOLDER = "analysis"
@@ -23,42 +24,51 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class _State(msgspec.Struct):
-    """The summary on disk: of which version, and with which outline. Each is known by its stamp."""
+    """What the summary on disk was made from. Its outline may be of an earlier version."""
 
+    version: int
     stamp: str
-    outline_stamp: str
     outline: Outline
+    silent: list[str]
 
 
 def analyze(snapshot: Snapshot, level: str) -> Path:
     """Bring `analysis/summary.md` up to date at a level of depth, and return its path."""
     folder = snapshot.workspace / FOLDER
-    summary, state = folder / "summary.md", _recalled(folder, level)
-    stamp = caches.stamp(snapshot, snapshot.version)
-    if state and state.stamp == stamp and summary.exists():
+    summary, last = folder / "summary.md", _recalled(snapshot, folder / "state.json")
+    state = _next_state(snapshot, level, last)
+    if state == last and summary.exists():
         return summary
-    kept = state.outline if state and _still_holds(snapshot, state) else outline(snapshot, level)
+    kept = state.outline
     folder.mkdir(exist_ok=True)
     _save(folder / "relations.svg", pictures.relation_bars(kept.relations) if kept.relations else None)
     _save(folder / "communities.svg", pictures.community_ring(kept.sketch) if kept.groups else None)
-    _save(summary, "\n\n".join(_blocks(snapshot, kept)) + "\n")
-    state = _State(stamp, caches.stamp(snapshot, kept.version), kept)
+    _save(summary, "\n\n".join(_blocks(snapshot, state)) + "\n")
     _save(folder / "state.json", msgspec.json.encode(state).decode())
     return summary
 
 
-def _recalled(folder: Path, level: str) -> _State | None:
+def _recalled(snapshot: Snapshot, path: Path) -> _State | None:
+    """Return the last state, if it is of this graph's past."""
     try:
-        state = msgspec.json.decode((folder / "state.json").read_bytes(), type=_State)
+        state = msgspec.json.decode(path.read_bytes(), type=_State)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
-    return state if state.outline.level == level else None
+    is_past = state.version <= snapshot.version and state.stamp == caches.stamp(snapshot, state.version)
+    return state if is_past else None
 
 
-def _still_holds(snapshot: Snapshot, state: _State) -> bool:
-    version = state.outline.version
-    same_graph = version <= snapshot.version and state.outline_stamp == caches.stamp(snapshot, version)
-    return same_graph and caches.churn(snapshot, version) < _STALE_SHARE * versions.current(snapshot).facts
+def _next_state(snapshot: Snapshot, level: str, last: _State | None) -> _State:
+    stamp = caches.stamp(snapshot, snapshot.version)
+    if last and last.outline.level == level and _still_holds(snapshot, last.outline):
+        silent = silent_sources_since(snapshot, last.version, last.silent)
+        return _State(snapshot.version, stamp, last.outline, silent)
+    return _State(snapshot.version, stamp, outline(snapshot, level), silent_sources(snapshot))
+
+
+def _still_holds(snapshot: Snapshot, kept: Outline) -> bool:
+    allowed = _STALE_SHARE * versions.current(snapshot).facts
+    return kept.version == snapshot.version or caches.churn(snapshot, kept.version) < allowed
 
 
 def _save(path: Path, text: str | None) -> None:
@@ -70,7 +80,8 @@ def _save(path: Path, text: str | None) -> None:
         unfinished.replace(path)
 
 
-def _blocks(snapshot: Snapshot, kept: Outline) -> Iterator[str]:
+def _blocks(snapshot: Snapshot, state: _State) -> Iterator[str]:
+    kept = state.outline
     version, rows = versions.current(snapshot), SCOPES[kept.level].rows
     yield "# The graph at a glance"
     yield (
@@ -83,7 +94,7 @@ def _blocks(snapshot: Snapshot, kept: Outline) -> Iterator[str]:
             f"only {_many(caches.churn(snapshot, kept.version), 'fact')} came or went since."
         )
     yield from chain(_key_entities(kept), _relations(kept), _communities(kept))
-    yield from chain(_conflicts(snapshot, rows), _sources_without_facts(snapshot, rows))
+    yield from chain(_conflicts(snapshot, rows), _silent_sources(state.silent, rows))
 
 
 def _key_entities(kept: Outline) -> Iterator[str]:
@@ -134,18 +145,13 @@ def _conflicts(snapshot: Snapshot, rows: int) -> Iterator[str]:
     yield _table(("Subject", "Relation", "Sides"), listed)
 
 
-def _sources_without_facts(snapshot: Snapshot, rows: int) -> Iterator[str]:
+def _silent_sources(keys: list[str], rows: int) -> Iterator[str]:
     yield "## Sources that gave no facts"
-    keys = snapshot.db.execute(
-        """SELECT key FROM source WHERE NOT EXISTS (
-               SELECT 1 FROM claim CROSS JOIN evidence ON evidence.claim = claim.id
-               CROSS JOIN fact USING (s, p, o) WHERE claim.source = source.id)"""
-    ).fetchall()
     if not keys:
         yield "None."
         return
     yield f"{_leading(min(rows, len(keys)), len(keys), 'source')} `factloom text SOURCE` shows what was read."
-    yield _table(("Source",), sorted(keys)[:rows])
+    yield _table(("Source",), zip(keys[:rows]))
 
 
 def _leading(shown: int, total: int, noun: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from factloom.knowledge import dataset, rdf
+from factloom.knowledge import dataset, provenance, rdf
 from factloom.knowledge.snapshot import Snapshot
 
 
@@ -23,7 +23,7 @@ def write_with_provenance(extension: str, snapshot: Snapshot, path: Path) -> Non
     lines = chain(
         dataset.default_graph(snapshot, in_order=True),
         dataset.ontology_graph(snapshot),
-        dataset.provenance_graphs(snapshot, in_order=True),
+        provenance.graphs(snapshot, in_order=True),
     )
     _serialize(lines, extension, path)
 

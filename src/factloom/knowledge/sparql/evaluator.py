@@ -13,12 +13,13 @@ import re
 import resource
 import signal
 import sys
+from functools import partial
 from typing import TYPE_CHECKING, TypedDict
 
 if TYPE_CHECKING:
-    from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
+    from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, Store
 
-SELECT, ASK, GRAPH, REFUSED, TOO_LARGE, DAMAGED_INDEX, NEEDS_PROVENANCE = range(10, 17)
+SELECT, ASK, GRAPH, REFUSED, TOO_LARGE, DAMAGED_INDEX, NEEDS_FACTS, NEEDS_PROVENANCE = range(10, 18)
 """The exit codes. A reason to refuse goes to standard error."""
 
 _LETTER_ESCAPE = re.compile(r"\\(?:u00|U000000)([4-7][0-9A-Fa-f])")
@@ -27,15 +28,16 @@ _ONTOLOGY_CLAUSE = re.compile(r"(?i)graph\s+fl:ontology\s*(?={)|from\s+(named\s+
 
 
 class Request(TypedDict):
-    """A query and its limits. `provenance` says whether the index holds it."""
+    """A query and its limits. With no `index` it is only checked, and the exit code says which it needs.
+
+    `graphs` are the default and the named ones, where they are not those of the index.
+    """
 
     text: str
-    index: str
-    provenance: bool
+    index: str | None
     base: str
     prefixes: dict[str, str]
-    default_graphs: list[str] | None
-    named_graphs: list[str] | None
+    graphs: tuple[list[str], list[str]] | None
     seconds: float
     memory: int
     max_bytes: int
@@ -48,8 +50,8 @@ def answer(request: Request) -> int:
     if reason := _refusal(request):
         sys.stderr.write(reason)
         return REFUSED
-    if not request["provenance"] and _reads_named_graphs(request):
-        return NEEDS_PROVENANCE
+    if request["index"] is None:
+        return NEEDS_PROVENANCE if request["graphs"] or _reads_named_graphs(request) else NEEDS_FACTS
     results = _evaluate(Store.read_only(request["index"]), request["text"], request)
     if isinstance(results, QueryTriples):
         results.serialize(sys.stdout.buffer, RdfFormat.N_TRIPLES)
@@ -59,19 +61,31 @@ def answer(request: Request) -> int:
 
 
 def _evaluate(store: Store, text: str, request: Request) -> QuerySolutions | QueryBoolean | QueryTriples:
-    from pyoxigraph import NamedNode
+    from pyoxigraph import DefaultGraph, NamedNode
 
-    default, named = (
-        None if names is None else [NamedNode(name) for name in names]
-        for names in (request["default_graphs"], request["named_graphs"])
-    )
-    return store.query(
+    base, prefixes = request["base"], request["prefixes"]
+    if request["graphs"] is None:
+        return store.query(text, base_iri=base, prefixes=prefixes)
+    default, named = ([NamedNode(name) for name in names] for names in request["graphs"])
+    merges = len(default) > 1
+    return (_merged(store, default, named) if merges else store).query(
         text,
-        base_iri=request["base"],
-        prefixes=request["prefixes"],
-        default_graph=default,  # type: ignore[arg-type]
-        named_graphs=named,  # type: ignore[arg-type]
+        base_iri=base,
+        prefixes=prefixes,
+        default_graph=DefaultGraph() if merges else [*default],
+        named_graphs=[*named],
     )
+
+
+def _merged(store: Store, default: list[NamedNode], named: list[NamedNode]) -> Store:
+    """Copy a dataset, with its default graphs as one. The engine would match what they share once in each."""
+    from pyoxigraph import Quad, Store
+
+    quads_of = partial(store.quads_for_pattern, None, None, None)
+    copy = Store()
+    copy.extend(Quad(q.subject, q.predicate, q.object) for graph in default for q in quads_of(graph))
+    copy.extend(quad for graph in named for quad in quads_of(graph))
+    return copy
 
 
 def _fault_without(keywords: list[str], text: str, request: Request) -> SyntaxError | None:
@@ -126,13 +140,16 @@ def _explained(error: SyntaxError, text: str) -> str:
     if "Prefix not found" in error.msg:
         cause = "A prefix is not declared"
     else:
-        expected = re.sub(r"\[('.*?'|[^\]'])*\]|_\b", "", error.msg[place.end() + 2 :], flags=re.DOTALL)
-        cause = ", ".join(filter(str.strip, " ".join(expected.split()).split(", ")))[:200].rstrip(", ")
-        cause = (
-            f"The parser {cause}" if cause.removeprefix("expected").removeprefix(" one of").strip() else ""
-        )
+        cause = _expectation(error.msg[place.end() + 2 :])
     near = line[max(column - 40, 0) : column + 20].strip()
     return f"The query is not valid SPARQL at line {number}, near `{near}`. {cause}".rstrip(". ") + "."
+
+
+def _expectation(complaint: str) -> str:
+    """Keep the keywords that the parser expected, without its classes of characters."""
+    legible = " ".join(re.sub(r"\[('.*?'|[^\]'])*\]|_\b", "", complaint, flags=re.DOTALL).split())
+    expected = ", ".join(filter(str.strip, legible.split(", ")))[:200].rstrip(", ")
+    return f"The parser {expected}" if expected not in ("", "expected", "expected one of") else ""
 
 
 def _reads_named_graphs(request: Request) -> bool:

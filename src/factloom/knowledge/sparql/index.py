@@ -11,15 +11,21 @@ import fcntl
 import os
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from factloom.knowledge import caches, dataset, rdf, versions
+from factloom.knowledge import caches, dataset, provenance, rdf, versions
 from factloom.knowledge.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from pyoxigraph import Store
+
 FOLDER = "sparql"
-_LAYOUT = 1  # raise it whenever `dataset` writes a graph in another way
+_LAYOUT = 2  # raise it whenever `dataset` or `provenance` writes a graph in another way
+_BATCH = 100_000  # lines; the loader holds about 700 bytes for each
 
 
 class Index:
@@ -73,29 +79,35 @@ class Index:
         from pyoxigraph import Store
 
         store = Store(draft)
-        store.bulk_extend(rdf.quads(self._lines(self.snapshot, dataset.WHOLE)))
-        store.bulk_extend(rdf.quads(dataset.ontology_graph(self.snapshot)))
+        lines = self._lines(self.snapshot, dataset.WHOLE)
+        with ThreadPoolExecutor(1) as loader:  # it loads one batch while the next is read
+            loading = loader.submit(store.flush)
+            while batch := "".join(islice(lines, _BATCH)):
+                loading.result()
+                loading = loader.submit(_load_batch, store, batch)
+            loading.result()
         store.flush()
 
     def _update(self, draft: Path, base: int) -> None:
         from pyoxigraph import Store
 
-        part = dataset.changed(base, self.snapshot.version, evidence=self.provenance)
+        part = dataset.changed(caches.Interval(base, self.snapshot.version))
         with Snapshot(self.snapshot.workspace, base) as before:
-            old, new = (
-                set(chain(self._lines(snapshot, part), dataset.ontology_graph(snapshot)))
-                for snapshot in (before, self.snapshot)
-            )
-        store = Store(draft)
-        for quad in rdf.quads(old - new):
+            old, new = (set(self._lines(snapshot, part)) for snapshot in (before, self.snapshot))
+        store, removed = Store(draft), list(rdf.quads(old - new))
+        for quad in removed:
             store.remove(quad)
         store.extend(quad for quad in rdf.quads(new) if quad not in store)
+        for graph in {quad.graph_name for quad in removed}:
+            if not any(store.quads_for_pattern(None, None, None, graph)):
+                store.remove_graph(graph)  # or its name would stay, and match `GRAPH ?g {}`
         store.flush()
 
     def _lines(self, snapshot: Snapshot, part: dataset.Part) -> Iterator[str]:
         yield from dataset.default_graph(snapshot, part)
+        yield from dataset.ontology_graph(snapshot)
         if self.provenance:
-            yield from dataset.provenance_graphs(snapshot, part)
+            yield from provenance.graphs(snapshot, part)
 
     def _scratch(self) -> Path:
         shutil.rmtree(self.folder / "scratch", ignore_errors=True)
@@ -103,6 +115,15 @@ class Index:
 
     def _remove(self, path: Path) -> None:
         shutil.rmtree(path.rename(self._scratch()))
+
+
+def _load_batch(store: Store, lines: str) -> None:
+    from pyoxigraph import RdfFormat
+
+    if "_:" in lines:  # the faster way renames blank nodes, and an update must find them again
+        store.bulk_extend(rdf.quads([lines]))
+    else:
+        store.bulk_load(lines, RdfFormat.N_QUADS, lenient=True)
 
 
 def _share(source: str, target: str) -> None:

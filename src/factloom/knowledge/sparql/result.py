@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
@@ -30,6 +31,7 @@ MEDIA_TYPES = {
     "rdfxml": "application/rdf+xml",
 }
 _TABLES, _GRAPHS = tuple(MEDIA_TYPES.values())[:4], tuple(MEDIA_TYPES.values())[4:]
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _CONVERTERS: dict[str, Callable[[str], Value]] = {
     XSD + "integer": int,
     XSD + "decimal": Decimal,
@@ -88,8 +90,6 @@ class QueryResult:
 
     def serialize(self, media_type: str | None = None) -> bytes:
         """Write it in one of its `media_types`."""
-        from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
-
         media_type = (media_type or self.media_types[0]).partition(";")[0].strip()
         if media_type not in self.media_types:
             fitting = ", ".join(name for name, type_ in MEDIA_TYPES.items() if type_ in self.media_types)
@@ -100,6 +100,12 @@ class QueryResult:
             return self._csv()
         if media_type == MEDIA_TYPES["json"]:
             return self._data
+        data = self._converted(media_type)
+        return _NOT_IN_XML.sub("\ufffd", data.decode()).encode() if media_type.endswith("+xml") else data
+
+    def _converted(self, media_type: str) -> bytes:
+        from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
+
         if self.form == "graph":
             triples = parse(self._data, RdfFormat.N_TRIPLES, lenient=True)
             used = {name: iri for name, iri in PREFIXES.items() if iri.encode() in self._data}
@@ -138,8 +144,6 @@ class _Outline(msgspec.Struct):
 def _value(term: Term | None) -> Value:
     if term is None:
         return None
-    with suppress(
-        KeyError, ValueError, ArithmeticError
-    ):  # any other literal, or an ill-formed one, stays text
+    with suppress(KeyError, ValueError, ArithmeticError):  # any other literal, or a bad one, stays text
         return _CONVERTERS[term.datatype](term.value)
     return term.value

@@ -14,7 +14,8 @@ from collections.abc import Sequence
 from factloom.knowledge import dataset
 from factloom.knowledge.errors import KnowledgeError
 from factloom.knowledge.snapshot import Snapshot
-from factloom.knowledge.sparql import evaluator
+from factloom.knowledge.sparql import evaluator, mending
+from factloom.knowledge.sparql.errors import QueryError, QueryLimitError
 from factloom.knowledge.sparql.index import Index
 from factloom.knowledge.sparql.result import Form, QueryResult
 
@@ -26,14 +27,6 @@ MAX_BYTES = 1 << 30
 _HEAD = re.compile(rb'\{"head":\{"vars":(\[[^]]*\])')
 _PROJECTION = re.compile(r"(?i)\bselect\s*(?:(?:distinct|reduced)\s*)?([*?$(])")
 _FORMS: dict[int, Form] = {evaluator.SELECT: "select", evaluator.ASK: "ask", evaluator.GRAPH: "graph"}
-
-
-class QueryError(KnowledgeError):
-    """A query is not valid SPARQL, or asks for something that is refused."""
-
-
-class QueryLimitError(QueryError):
-    """A query was stopped at its limit of time, memory or size."""
 
 
 def query(
@@ -56,26 +49,55 @@ def query(
     chosen = bool(default_graphs or named_graphs)
     request = evaluator.Request(
         text=text,
-        index="",
-        provenance=chosen,
+        index=None,
         base=dataset.BASE,
         prefixes=dataset.PREFIXES,
-        default_graphs=list(default_graphs) if chosen else None,
-        named_graphs=list(named_graphs) if chosen else None,
+        graphs=(list(default_graphs), list(named_graphs)) if chosen else None,
         seconds=timeout,
         memory=max(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4, 1 << 30),
         max_bytes=max_bytes,
     )
-    ended = _evaluate(snapshot, request)
-    if ended.returncode == evaluator.NEEDS_PROVENANCE:
-        request["provenance"] = True
-        ended = _evaluate(snapshot, request)
-    if ended.returncode == evaluator.DAMAGED_INDEX:
-        Index(snapshot, provenance=request["provenance"]).discard()
-        ended = _evaluate(snapshot, request)
+    provenance = _reads_provenance(request)
+    form, data = _answer(
+        Index(snapshot, provenance=provenance), _mended(snapshot, request) if provenance else request
+    )
+    return QueryResult(form, _in_written_order(data, text))
+
+
+def _reads_provenance(request: evaluator.Request) -> bool:
+    """Say whether a query may read a named graph beside the ontology. If it may, it is also valid."""
+    if not (request["graphs"] or re.search("(?i)graph|from", request["text"])):
+        return False
+    checked = _run(request, subprocess.DEVNULL)
+    if checked.returncode not in (evaluator.NEEDS_FACTS, evaluator.NEEDS_PROVENANCE):
+        raise _failure(checked, request)
+    return checked.returncode == evaluator.NEEDS_PROVENANCE
+
+
+def _mended(snapshot: Snapshot, request: evaluator.Request) -> evaluator.Request:
+    mended = request.copy()
+    default, named = request["graphs"] or mending.from_clauses(request["text"])
+    if default or named:
+        mended["graphs"] = list(dict.fromkeys(default)), list(dict.fromkeys(named))
+    graphs = mended["graphs"][1] if mended["graphs"] else dataset.graph_names(snapshot)
+    mended["text"] = mending.graph_by_graph(request["text"], graphs)
+    return mended
+
+
+def _answer(index: Index, request: evaluator.Request) -> tuple[Form, bytes]:
+    try:
+        ended = _evaluate(index, request)
+        if ended.returncode == evaluator.DAMAGED_INDEX:
+            index.discard()
+            ended = _evaluate(index, request)
+    except OSError as error:
+        raise KnowledgeError(
+            f"The SPARQL index in {index.folder} cannot be written: {error}. "
+            "Check that the workspace is writable and its disk has room."
+        ) from error
     if ended.returncode not in _FORMS:
-        raise _failure(ended.returncode, ended.stderr.decode(errors="replace").strip(), request)
-    return QueryResult(_FORMS[ended.returncode], _in_written_order(ended.stdout, text))
+        raise _failure(ended, request)
+    return _FORMS[ended.returncode], ended.stdout
 
 
 def _in_written_order(results: bytes, text: str) -> bytes:
@@ -89,28 +111,23 @@ def _in_written_order(results: bytes, text: str) -> bytes:
     return results.replace(head[1], json.dumps(names).encode(), 1)
 
 
-def _evaluate(snapshot: Snapshot, request: evaluator.Request) -> subprocess.CompletedProcess[bytes]:
-    index = Index(snapshot, provenance=request["provenance"])
-    try:
-        with index.opened() as path, tempfile.TemporaryFile(dir=index.folder) as output:
-            ended = subprocess.run(
-                [sys.executable, "-P", evaluator.__file__],
-                input=json.dumps(request | {"index": str(path)}).encode(),
-                stdout=output,
-                stderr=subprocess.PIPE,
-                check=False,
-            )
-            output.seek(0)
-            ended.stdout = output.read() if ended.returncode in _FORMS else b""
-            return ended
-    except OSError as error:
-        raise KnowledgeError(
-            f"The SPARQL index in {index.folder} cannot be written: {error}. "
-            "Check that the workspace is writable and its disk has room."
-        ) from error
+def _evaluate(index: Index, request: evaluator.Request) -> subprocess.CompletedProcess[bytes]:
+    with index.opened() as path, tempfile.TemporaryFile(dir=index.folder) as output:
+        ended = _run({**request, "index": str(path)}, output.fileno())
+        output.seek(0)
+        ended.stdout = output.read() if ended.returncode in _FORMS else b""
+        return ended
 
 
-def _failure(code: int, said: str, request: evaluator.Request) -> KnowledgeError:
+def _run(request: evaluator.Request, output: int) -> subprocess.CompletedProcess[bytes]:
+    command = [sys.executable, "-P", evaluator.__file__]
+    return subprocess.run(
+        command, input=json.dumps(request).encode(), stdout=output, stderr=subprocess.PIPE, check=False
+    )
+
+
+def _failure(ended: subprocess.CompletedProcess[bytes], request: evaluator.Request) -> KnowledgeError:
+    code, said = ended.returncode, ended.stderr.decode(errors="replace").strip()
     if code == evaluator.REFUSED:
         return QueryError(said)
     if code == -signal.SIGALRM:

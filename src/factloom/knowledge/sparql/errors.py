@@ -1,0 +1,11 @@
+"""Why a query has no answer."""
+
+from factloom.knowledge.errors import KnowledgeError
+
+
+class QueryError(KnowledgeError):
+    """A query is not valid SPARQL, or asks for something that is refused."""
+
+
+class QueryLimitError(QueryError):
+    """A query was stopped at its limit of time, memory or size."""
