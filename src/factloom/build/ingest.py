@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 def ingest_stages(config: Config) -> list[Stage]:
     """Return the stages from `sources` to `document`."""
     options = ReadOptions(
-        passwords=config.passwords, ocr=config.ocr, max_bytes=config.max_bytes or ReadOptions().max_bytes
+        passwords=config.passwords,
+        ocr=config.ocr,
+        encoding=config.encoding,
+        max_bytes=config.max_bytes or ReadOptions().max_bytes,
     )
 
     @stage(name="ingest", cache=False, preview=True)

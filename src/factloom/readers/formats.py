@@ -107,7 +107,8 @@ def skip_reason(name: str, options: ReadOptions | None = None) -> str | None:
 def format_of(data: bytes, extension: str, media_type: str) -> str | None:
     """Return the module that reads this file. A signature outranks a label, which may be wrong."""
     head = data[:4096]
-    by_name, by_server = EXTENSIONS.get(extension), _MEDIA_TYPES.get(media_type)
+    syntax = f"application/{media_type.partition('+')[2]}"  # as in application/geo+json
+    by_name, by_server = EXTENSIONS.get(extension), _MEDIA_TYPES.get(media_type) or _MEDIA_TYPES.get(syntax)
     if by_name == "rdf" and by_server in ("json", "xml"):  # true, but less exact
         by_server = None
     if by_server is None and (extension in WAYS_OUT or extension in _WITHOUT_TEXT):

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
+from functools import lru_cache
 from itertools import chain
 
 from factloom.readers.blocks import Block, assemble
@@ -17,7 +18,9 @@ from factloom.readers.text import decode
 from factloom.records import Document
 
 # Headers are only shown, so they are read as text: the parsers of addresses and dates fail on odd ones.
-_POLICY = email.policy.default.clone(header_factory=HeaderRegistry(use_default_map=False))
+_POLICY = email.policy.default.clone(
+    header_factory=lru_cache(64)(HeaderRegistry(use_default_map=False)["any"])
+)
 _SHOWN = ("From", "To", "Cc", "Date")
 _QUOTE_MARKS = re.compile(r"^(> ?)+", re.MULTILINE)
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
@@ -32,7 +35,7 @@ def read(content: Content) -> Document:
     if not message.keys():
         raise UnreadableError("It is not a mail message: it has no headers. Correct its extension.")
     headers = [(name, str(value)) for name in _SHOWN for value in message.get_all(name, [])]
-    return assemble(chain(envelope(str(message.get("Subject", "")), headers), _body(message)))
+    return assemble(chain(envelope(str(message.get("Subject", "")), headers), _body(message, content)))
 
 
 def envelope(subject: str, headers: Iterable[tuple[str, str]]) -> list[Block]:
@@ -46,7 +49,7 @@ def plain_blocks(text: str) -> Iterator[Block]:
     return map(Block, _PARAGRAPH_BREAK.split(_QUOTE_MARKS.sub("", text)))
 
 
-def _body(part: EmailMessage) -> Iterator[Block]:
+def _body(part: EmailMessage, content: Content) -> Iterator[Block]:
     kind = part.get_content_type()
     if kind in ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"):
         raise UnreadableError(
@@ -55,10 +58,11 @@ def _body(part: EmailMessage) -> Iterator[Block]:
     if part.get_content_disposition() == "attachment" or part.get_filename():
         return
     if kind.startswith("multipart/") and part.is_multipart():
-        bodies = [list(_body(child)) for child in part.iter_parts() if isinstance(child, EmailMessage)]
+        children = (child for child in part.iter_parts() if isinstance(child, EmailMessage))
+        bodies = [list(_body(child, content)) for child in children]
         yield from _fullest(bodies) if kind == "multipart/alternative" else chain(*bodies)
     elif kind in ("text/plain", "text/html") or kind.startswith("multipart/"):
-        yield from _text(part)
+        yield from _text(part, content)
 
 
 def _fullest(alternatives: list[list[Block]]) -> list[Block]:
@@ -67,16 +71,16 @@ def _fullest(alternatives: list[list[Block]]) -> list[Block]:
     return next((alternatives[i] for i in reversed(range(len(sizes))) if 3 * sizes[i] >= max(sizes)), [])
 
 
-def _text(part: EmailMessage) -> Iterable[Block]:
+def _text(part: EmailMessage, content: Content) -> Iterable[Block]:
     from factloom.readers.html import html_blocks
 
     payload, charset = part.get_payload(decode=True), part.get_content_charset()
     is_html = part.get_content_subtype() == "html"
     # Programs that know no better declare ASCII, which says nothing about other bytes.
-    content = Content(
-        payload if isinstance(payload, bytes) else b"", charset=None if charset == "us-ascii" else charset
+    body = content.part(
+        payload if isinstance(payload, bytes) else b"", None if charset == "us-ascii" else charset
     )
-    text = decode(content, is_markup=is_html)
+    text = decode(body, is_markup=is_html)
     if str(part.get_param("delsp")).lower() == "yes":
         text = text.replace(" \n", "")
     return html_blocks(text) if is_html else plain_blocks(text)

@@ -36,10 +36,19 @@ class ReadOptions(Struct, frozen=True, kw_only=True):
 
     passwords: tuple[str, ...] = ()
     ocr: bool = True
+    encoding: str | None = None
     max_bytes: int = 1024 * MIB
     readers: tuple[tuple[str, Reader], ...] = field(
         default_factory=lambda: tuple(sorted(_registered.items()))
     )
+
+    def __post_init__(self) -> None:
+        try:
+            b"a".decode(self.encoding or "ascii", "replace")
+        except LookupError:
+            raise ValueError(
+                f"`encoding` is {self.encoding!r}, which is unknown. Name one such as cp1252 or gb18030."
+            ) from None
 
     def __repr__(self) -> str:
         return f"ReadOptions({len(self.passwords)} passwords, ocr={self.ocr}, max_bytes={self.max_bytes})"
@@ -57,3 +66,7 @@ class Content(Struct, frozen=True):
     extension: str = ""
     charset: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
+
+    def part(self, data: bytes, charset: str | None = None) -> Content:
+        """Return something inside this file, such as a chapter, to be read under the same options."""
+        return Content(data, "", charset, self.options)

@@ -19,20 +19,10 @@ def read(content: Content) -> Document:
 
 
 def decode(content: Content, *, is_markup: bool = False) -> str:
-    """Return a file's text, normalized: in the encoding that was declared for it, or else that it shows.
+    """Return a file's text, normalized: in the encoding that was declared for it, or else that it shows."""
+    from factloom.readers.charsets import characters
 
-    Markup can declare any encoding itself. Other text is misread less often with obsolete ones ruled out.
-    """
-    import chardet
-    import webencodings
-
-    data = content.data
-    if declared := webencodings.lookup(content.charset or ""):
-        text: str = webencodings.decode(data, declared)[0]
-    else:
-        era = chardet.EncodingEra.ALL if is_markup else chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True)
-        text = data.decode(found["encoding"], "replace") if found["encoding"] else "\0"
+    text = characters(content, is_markup=is_markup)
     sample = _COLOUR.sub("", text[:20_000])
     if len(_CONTROL.findall(sample)) * 20 > len(sample):
         raise UnreadableError(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from functools import partial
 from itertools import chain
 
 import olefile
@@ -16,7 +17,7 @@ from factloom.readers.text import decode
 from factloom.records import Document
 
 _OLD_FORMATS = {"WordDocument": ("Word", "DOCX"), "PowerPoint Document": ("PowerPoint", "PPTX")}
-_SUBJECT, _BODY, _HTML_BODY = "0037", "1000", "__substg1.0_10130102"
+_SUBJECT, _BODY, _MEDIA_TYPE, _HTML_BODY = "0037", "1000", "370E", "__substg1.0_10130102"
 _HEADERS = {"From": "0C1A", "To": "0E04", "Cc": "0E03"}
 
 
@@ -44,36 +45,32 @@ def _read(file: olefile.OleFileIO, content: Content) -> Document:
 
         return read_workbook(content.data, {})
     if file.exists("__properties_version1.0"):
-        return _message(file)
+        return _message(file, content)
     if content.extension in (".doc", ".ppt", ".xls", ".msg"):
         raise damaged("file", "its main stream is missing")
     raise NoTextError("It is a program's own data, of no kind that factloom reads.")
 
 
-def _message(file: olefile.OleFileIO) -> Document:
-    if any(
-        path[0].startswith("__attach") and not _is_inline(file, path[0]) for path in file.listdir(False, True)
-    ):
+def _message(file: olefile.OleFileIO, content: Content) -> Document:
+    field = partial(_property, file, content)
+    attachments = (path[0] for path in file.listdir(False, True) if path[0].startswith("__attach"))
+    # A picture in the body, such as a logo, is no attached file.
+    if not all(field(_MEDIA_TYPE, f"{attachment}/").startswith("image/") for attachment in attachments):
         raise UnreadableError(
             "This Outlook message has attachments, which are read only from EML. Save it as EML."
         )
-    if text := _property(file, _BODY):
+    if text := field(_BODY):
         body = list(plain_blocks(text))
     elif file.exists(_HTML_BODY):
-        body = html_blocks(decode(Content(file.openstream(_HTML_BODY).read()), is_markup=True))
+        body = html_blocks(decode(content.part(file.openstream(_HTML_BODY).read()), is_markup=True))
     else:
         raise UnreadableError("This Outlook message has no plain or HTML body. Save it as EML.")
-    headers = [(name, _property(file, tag)) for name, tag in _HEADERS.items()]
-    return assemble(chain(envelope(_property(file, _SUBJECT), headers), body))
+    headers = [(name, field(tag)) for name, tag in _HEADERS.items()]
+    return assemble(chain(envelope(field(_SUBJECT), headers), body))
 
 
-def _is_inline(file: olefile.OleFileIO, attachment: str) -> bool:
-    """Tell a picture in the body, such as a logo, from an attached file."""
-    return _property(file, "370E", f"{attachment}/").startswith("image/")
-
-
-def _property(file: olefile.OleFileIO, tag: str, storage: str = "") -> str:
+def _property(file: olefile.OleFileIO, content: Content, tag: str, storage: str = "") -> str:
     for kind, charset in (("001F", "utf-16le"), ("001E", None)):
         if file.exists(stream := f"{storage}__substg1.0_{tag}{kind}"):
-            return decode(Content(file.openstream(stream).read(), charset=charset)).rstrip("\0")
+            return decode(content.part(file.openstream(stream).read(), charset)).rstrip("\0")
     return ""

@@ -8,7 +8,6 @@ from factloom.readers.blocks import assemble
 from factloom.readers.errors import UnreadableError, damaged
 from factloom.readers.html import html_blocks
 from factloom.readers.office.package import Package, resolve
-from factloom.readers.options import Content
 from factloom.readers.text import decode
 from factloom.records import Document
 
@@ -21,7 +20,7 @@ def read(package: Package) -> Document:
     references = package.xml(_ENCRYPTION).iter("{*}CipherReference") if _ENCRYPTION in package else ()
     if {resolve("", reference.get("URI", "")) for reference in references} & set(chapters):
         raise UnreadableError("This book is locked by DRM. Get a copy without it.")
-    pages = (decode(Content(package.read(chapter)), is_markup=True) for chapter in chapters)
+    pages = (decode(package.content.part(package.read(chapter)), is_markup=True) for chapter in chapters)
     return assemble(block for page in pages for block in html_blocks(page))
 
 

@@ -22,7 +22,7 @@ class Package:
     """The parts of a zipped document. Each read of a part counts against one allowance for them all."""
 
     def __init__(self, content: Content) -> None:
-        self.data = content.data
+        self.content = content
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(content.data))
         except _FAULTS:

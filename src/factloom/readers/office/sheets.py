@@ -22,7 +22,7 @@ _SAMPLE_ROWS = 500
 def read(package: Package) -> Document:
     """Return the tables on every sheet of a zipped workbook."""
     package.verify()
-    return read_workbook(package.data, padded_cells(package))
+    return read_workbook(package.content.data, padded_cells(package))
 
 
 def read_workbook(data: bytes, padded: Mapping[str, Widths]) -> Document:
