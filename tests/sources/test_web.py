@@ -73,13 +73,13 @@ def test_sitemaps_feeds_and_lists_lead_to_their_pages(site, ingest, folder):
         site.put("/more", pages[6], Content_Type="text/uri-list"),
     )
     assert (found.texts, found.errors) == ({page: f"Page {n}." for n, page in enumerate(pages)}, {})
-    assert len(site.visits) == 12
+    assert len(site.visits) == 13  # with robots.txt
 
 
 def test_patterns_choose_among_a_sitemaps_pages(site, ingest):
     pages = [site.put(path, "Text.") for path in ("/docs/a", "/docs/old/b", "/shop/c")]
     assert list(ingest(site.sitemap("/s", *pages), include=("docs",), exclude=("old",)).texts) == pages[:1]
-    assert len(site.visits) == 2
+    assert [visit.path for visit in site.visits] == ["/s", "/robots.txt", "/docs/a"]
 
 
 def test_a_site_that_is_down_keeps_its_facts(site, build, ingest):
@@ -219,7 +219,7 @@ def test_credentials_from_the_environment_reach_their_own_host_alone(new_site, b
     site.sitemap("/s.xml?key=zyzzyva", *links)
     source = SourceSpec(url=site.url + "/s.xml?key=${SITE_TOKEN}", headers={"X-Key": "${SITE_TOKEN}"})
     assert len(build(source, web=FAST).facts()) == 2
-    assert [visit.headers["X-Key"] for visit in site.visits] == ["zyzzyva"] * 3
+    assert [visit.headers["X-Key"] for visit in site.visits] == ["zyzzyva"] * 4
     assert [
         visit.path + str(visit.headers) for visit in other.visits if "zyzzyva" in f"{visit}{visit.headers}"
     ] == []
@@ -252,11 +252,11 @@ def test_an_interrupted_crawl_ends_and_is_carried_on(site, cli, workspace):
     pages = [site.put(f"/{number}.nt", triple(number), ETag='"1"') for number in range(400)]
     command = [sys.executable, "-m", "factloom", "build", site.sitemap("/s.xml", *pages), "-w", workspace]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
-        while len(site.visits) < 4 and process.poll() is None:
+        while len(site.visits) < 5 and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)
     assert (process.returncode, len(site.visits) < 200) == (130, True)
-    done = site.visits[1].path
+    done = site.visits[2].path
     site.sitemap("/s.xml", site.url + done)
     assert cli("build", site.url + "/s.xml").returncode == 0
     assert (site.visits[-1].path, site.visits[-1].status) == (done, 304)

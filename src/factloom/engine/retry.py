@@ -96,12 +96,14 @@ def least_wait(error: BaseException) -> float | None:
 
 def retry_after(header: str) -> float:
     """Return the seconds that a Retry-After header asks for, whether as a number or as a date."""
+    from datetime import UTC
     from email.utils import parsedate_to_datetime
 
     with suppress(ValueError):
         return max(0.0, float(header))
     with suppress(ValueError):
-        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
+        when = parsedate_to_datetime(header)  # an HTTP date is in GMT, even in the form that names no zone
+        return max(0.0, when.replace(tzinfo=when.tzinfo or UTC).timestamp() - time.time())
     return 0.0
 
 

@@ -34,6 +34,11 @@ def is_variable(text: str) -> bool:
     return _VARIABLE.fullmatch(text) is not None
 
 
+def is_secret(header: str) -> bool:
+    """Return whether a header of this name holds a credential."""
+    return _SECRET_HEADER.search(header) is not None
+
+
 def hide_in_url(url: str) -> str:
     """Return a URL with stars in place of any credential that is written out."""
     for pattern in _SECRETS:
@@ -50,7 +55,7 @@ def withhold(url: str) -> str:
 
 def withhold_header(source: str, name: str, value: str) -> str:
     """Return the value of a source's header, or stars if it is a credential that is written out."""
-    if value.startswith(HIDDEN) or has_variable(value) or not _SECRET_HEADER.search(name):
+    if value.startswith(HIDDEN) or has_variable(value) or not is_secret(name):
         return value
     _withheld[hidden := f"{HIDDEN} {name} for {source}"] = value
     return hidden

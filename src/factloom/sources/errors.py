@@ -9,11 +9,19 @@ class SourceError(Exception):
     expected = True
     passing = False
 
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status  # of the HTTP response, if one was the cause
+
 
 class UnreachableError(SourceError):
     """A source cannot be reached for now, which says nothing about what it holds. Its facts stay."""
 
     passing = True
+
+
+class BusyError(UnreachableError):
+    """A fault that may be over in a moment, so the request is made again."""
 
 
 def too_large(limit: int) -> SourceError:

@@ -15,4 +15,5 @@ class WebOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     retries: Annotated[int, Meta(ge=0)] = 3
     max_redirects: Annotated[int, Meta(ge=0)] = 10
     max_links: Annotated[int, Meta(gt=0)] = 100_000
+    robots: bool = True
     watch_interval: Annotated[float, Meta(gt=0)] = 300

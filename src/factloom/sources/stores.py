@@ -17,6 +17,7 @@ from factloom.sources.harvest import Harvest
 from factloom.sources.selection import glob_regex, is_clutter
 from factloom.sources.specs import SourceSpec, key_of
 from factloom.sources.streams import at_most, chunks_of
+from factloom.sources.threads import THREADS, at_once
 
 _GLOB = re.compile(r"/([^/]*[*\[].*)")
 _VERSIONS = ("ETag", "etag", "md5Hash", "generation", "sha", "LastModified", "last_modified", "updated")
@@ -58,11 +59,15 @@ def _gather_one(spec: SourceSpec, harvest: Harvest) -> None:
         objects = {key: info for key, info in objects.items() if matches(key)}
     if source not in objects:
         harvest.take(source, lambda before: Contents(links=tuple(objects) if pattern else ()))
-    for key, info in objects.items():
+
+    def take(key: str) -> None:
         if reason := harvest.rules.skip_reason(key):
             harvest.skipped[key] = reason
         else:
-            harvest.take(key, partial(_obtain, key, system, info, harvest), url)
+            harvest.take(key, partial(_obtain, key, system, objects[key], harvest), url)
+
+    # The cloud stores take many requests at once. A library such as FTP's has one connection.
+    at_once(take, list(objects), THREADS if system.async_impl else 1)
 
 
 @contextmanager

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from base64 import b64encode
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from multiprocessing.pool import ThreadPool
+from itertools import count
 from typing import IO
 from urllib.parse import unquote, urlsplit
 
@@ -16,12 +16,13 @@ from msgspec import Struct
 from factloom.sources import credentials, links
 from factloom.sources.copies import Contents
 from factloom.sources.errors import SourceError, UnreachableError
-from factloom.sources.fetching import Download, Fetcher, Request, origin_of
+from factloom.sources.fetching import Fetcher, Request, origin_of
 from factloom.sources.folders import path_of
 from factloom.sources.harvest import Harvest
+from factloom.sources.responses import Download
 from factloom.sources.specs import SourceSpec, key_of
+from factloom.sources.threads import at_once
 
-THREADS = 8
 DEEPEST = 3
 _SCRIPT = re.compile(r"(?i)\.(?:php\d?|aspx?|jsp|cgi|pl|py|rb)$")
 
@@ -50,13 +51,9 @@ def gather(specs: Sequence[SourceSpec], harvest: Harvest) -> None:
     options = harvest.rules.web
     roots = [_Root(spec, options.max_links) for spec in specs]
     level = [link for root in roots for link in _first_links(root, harvest)]
-    # These threads are daemons, so an interrupted build does not wait for a slow server.
-    with closing(Fetcher(options, harvest.rules.max_bytes)) as fetcher, ThreadPool(THREADS) as pool:
-        while level := _unseen(level, harvest):
-            work = pool.map_async(lambda link: _visit(link, fetcher, harvest), level, chunksize=1)
-            while not work.ready():
-                work.wait(0.1)  # a stop cannot reach a thread that is blocked
-            found = work.get()
+    with closing(Fetcher(options)) as fetcher:
+        while level := _hosts_in_turn(_unseen(level, harvest)):
+            found = at_once(lambda link: _visit(link, fetcher, harvest), level)
             level = [
                 link
                 for parent, more in zip(level, found, strict=True)
@@ -70,6 +67,12 @@ def _unseen(level: list[_Link], harvest: Harvest) -> list[_Link]:
         if link.key not in harvest.visited and not harvest.rules.selection.refuses_under("", link.key):
             first.setdefault(link.key, link)
     return list(first.values())
+
+
+def _hosts_in_turn(level: list[_Link]) -> list[_Link]:
+    """Return the links in an order that does not leave every thread waiting for one host."""
+    turns: defaultdict[tuple[str, ...], Iterator[int]] = defaultdict(count)
+    return sorted(level, key=lambda link: next(turns[tuple(link.key.split("/")[:3])]))
 
 
 def _allowed(parent: _Link, found: list[_Link], harvest: Harvest) -> list[_Link]:
@@ -126,7 +129,9 @@ def _visit(link: _Link, fetcher: Fetcher, harvest: Harvest) -> list[_Link]:
 
     def obtain(before: Contents | None) -> Contents:
         with harvest.copies.new.scratch() as file:
-            download = fetcher.fetch(_request(link), before.stamp if before else (), file)
+            download = fetcher.fetch(
+                _request(link, harvest.rules.max_bytes), before.stamp if before else (), file
+            )
             if download is None:
                 return before or Contents()
             urls = links.links_in(file, download.url, download.media_type)
@@ -150,7 +155,7 @@ def _may_be_wanted(key: str, harvest: Harvest) -> bool:
     return harvest.rules.selection.includes(key) or re.search(r"(?i)sitemap|\.xml(\.gz)?$", key) is not None
 
 
-def _request(link: _Link) -> Request:
+def _request(link: _Link, max_bytes: int) -> Request:
     named = credentials.expand_url(link.named)
     if link.depth and credentials.HIDDEN in link.url:
         raise UnreachableError("Its address holds a credential, and the list that gives it is out of reach.")
@@ -159,7 +164,9 @@ def _request(link: _Link) -> Request:
     if parts.username:
         login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
         headers.setdefault("Authorization", f"Basic {b64encode(login.encode()).decode()}")
-    return Request(link.url if link.depth else named, headers, origin, link.guarded)
+    return Request(
+        link.url if link.depth else named, max_bytes, headers, origin, link.guarded, link.depth > 0
+    )
 
 
 def _keyed(link: _Link, urls: list[str]) -> dict[str, str]:
