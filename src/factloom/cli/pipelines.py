@@ -70,7 +70,12 @@ def run(
 @click.command()
 @file_argument
 @click.option(
-    "--format", "form", type=click.Choice(["text", "dot", "mermaid"]), default="text", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(["text", "dot", "mermaid"]),
+    default="text",
+    show_default=True,
+    help="How to draw it.",
 )
 @workspace_option
 @json_option
