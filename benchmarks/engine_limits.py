@@ -1,6 +1,6 @@
-"""The engine at its edges: stragglers, both cores, a long chain, a large stream and a cluster's ceiling.
+"""The engine at its edges: stragglers, both cores, a long chain and a large stream.
 
-python benchmarks/engine_limits.py [stragglers] [cores] [chain] [stream] [cluster]
+python benchmarks/engine_limits.py [stragglers] [cores] [chain] [stream]
 """
 
 import os
@@ -55,23 +55,8 @@ def stream():
     return Pipeline("stream", [blob, size, total]).execute({"number": Items(range(100_000))})
 
 
-def cluster():
-    """The coordinator's CPU for 2,000 items of 10 KB in two stages, each item a task of its own."""
-    from distributed import LocalCluster
-
-    text = stage(lambda number: os.urandom(5000).hex(), name="text", each=True, checkpoint_interval=1)
-    found = stage(lambda text: text[::-1], name="found", each=True, checkpoint_interval=1)
-    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as local:
-        start = time.process_time()  # this process holds Dask's scheduler too
-        result = Pipeline("ceiling", [text, found]).execute(
-            {"number": Items(range(2000))}, cluster=local.scheduler_address
-        )
-        print(f"{2000 / (time.process_time() - start):,.0f} items for each CPU second of the coordinator")
-    return result
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (stragglers, cores, chain, stream, cluster)}
+    parts = {part.__name__: part for part in (stragglers, cores, chain, stream)}
     if sys.argv[1:2] == ["--inside"]:
         start = time.perf_counter()
         print(parts[sys.argv[2]]().status, f"in {time.perf_counter() - start:.3f} s")

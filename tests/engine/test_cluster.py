@@ -132,3 +132,11 @@ def test_killing_a_worker_and_then_the_coordinator_gives_the_local_graph(
 def test_a_wrong_address_is_a_definition_error(execute):
     with pytest.raises(PipelineDefinitionError, match="no Dask scheduler"):
         execute(stage(lambda: 1, name="one"), options={"cluster": "carrier-pigeon://"})
+
+
+@pytest.mark.filterwarnings("error:Sending large graph")
+def test_a_large_file_and_a_large_whole_input_travel_without_complaint(dask, execute, folder):
+    folder.write("large.bin", bytes(12 << 20))
+    size = stage(lambda file, table: len(file.read_bytes()) + len(table), name="size", each=True)
+    result = execute(size, file=files(folder), table=os.urandom(1 << 20), options={"cluster": dask.address})
+    assert result.output == {"docs/large.bin": 13 << 20}

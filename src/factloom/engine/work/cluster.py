@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -19,6 +22,8 @@ from factloom.engine.work.outputs import fault_of
 from factloom.engine.work.tasks import Fault, Job, Loss, Outcome, Post, Reply, Task, parcel_of
 
 CONNECT_SECONDS, CENSUS_SECONDS, WORKERLESS_SECONDS = 10, 2, 600
+LARGEST_ENCLOSED_JOB = 128 << 10
+FETCHERS = 16
 TASKS_PER_THREAD = 3
 """Tasks wait on each worker, so that it is not idle while a reply travels."""
 
@@ -32,6 +37,7 @@ class Cluster:
         self._jobs: dict[str, Any] = {}
         self._running: dict[Task, Any] = {}
         self._counted = self._staffed = monotonic()
+        self._fetchers = ThreadPoolExecutor(FETCHERS, "factloom-cluster")
         self.size = 1
         self._count_threads()
 
@@ -39,18 +45,33 @@ class Cluster:
         return len(self._running) < self.size * TASKS_PER_THREAD
 
     def submit(self, task: Task) -> None:
-        job, name = task.job, task.job.stage.name
         try:
-            if name not in self._jobs:  # a task, and not scattered data, so that it outlives any one worker
-                self._jobs[name] = self._client.submit(bytes, shipping.pack(job, remote=True), pure=False)
-            parcel = replace(task, job=_outline(job), items=parcel_of(task, _with_content))
-            self._running[task] = future = self._client.submit(
-                site.perform, self._run, self._jobs[name], parcel, pure=False
-            )
+            parcel = replace(task, job=_outline(task.job), items=parcel_of(task, _with_content))
+            future = self._send(task.job, site.perform, self._run, self._packed(task.job), parcel)
         except Exception as error:
-            self._post(task, Reply(fault=fault_of(error, job.policy)))
+            self._post(task, Reply(fault=fault_of(error, task.job.policy)))
         else:
-            future.add_done_callback(lambda done: self._end(task, _reply_of(task, done)))
+            self._running[task] = future
+            future.add_done_callback(partial(self._fetch, task))
+
+    def _packed(self, job: Job) -> Any:
+        """Return a job as bytes, or as a future if it is too large to go with every task.
+
+        Dask sends a task to the worker that holds its futures, and other workers must then steal it.
+        """
+        if job.stage.name not in self._jobs:
+            packed = shipping.pack(job, remote=True)
+            is_small = len(packed) <= LARGEST_ENCLOSED_JOB
+            self._jobs[job.stage.name] = packed if is_small else self._send(job, bytes, packed)
+        return self._jobs[job.stage.name]
+
+    def _send(self, job: Job, function: Callable[..., object], *arguments: object) -> Any:
+        """Data goes inside its task, against Dask's advice, since scattered data dies with its worker."""
+        import dask
+
+        key = f"{job.stage.name}-{os.urandom(16).hex()}"  # Dask learns how long tasks take by this prefix
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1PB"}):
+            return self._client.submit(function, *arguments, key=key)
 
     def watch(self) -> dict[str, int]:
         if monotonic() > self._counted + CENSUS_SECONDS:
@@ -73,6 +94,12 @@ class Cluster:
             with suppress(OSError):
                 self._client.run(site.close, self._run, on_error="ignore", callback_timeout=CONNECT_SECONDS)
         self._client.close()
+        self._fetchers.shutdown(wait=False, cancel_futures=True)
+
+    def _fetch(self, task: Task, future: Any) -> None:
+        """Dask has one thread for all callbacks, and a reply whose worker has just died is long in coming."""
+        if task in self._running:
+            self._fetchers.submit(lambda: self._end(task, _reply_of(task, future)))
 
     def _end(self, task: Task, reply: Reply) -> None:
         if self._running.pop(task, None) is not None:

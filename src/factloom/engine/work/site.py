@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from asyncio import to_thread
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory, mkdtemp
@@ -67,8 +68,12 @@ def perform(run: str, packed_job: bytes, task: Task) -> Reply:
         return replies.get()
 
 
-def close(run: str) -> None:
-    """End a run's processes here, releasing their resources."""
+async def close(run: str) -> None:
+    """End a run's processes here, releasing their resources. Dask calls this on its worker's event loop."""
+    await to_thread(_close, run)
+
+
+def _close(run: str) -> None:
     with _lock:
         if site := _sites.pop(run, None):
             site.pool.close()
