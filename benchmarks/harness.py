@@ -1,4 +1,4 @@
-"""Installing peers, and timing whole processes with no network but loopback."""
+"""What every benchmark shares: where things are, and timing whole processes with no network but loopback."""
 
 import os
 import subprocess
@@ -12,59 +12,53 @@ from typing import NamedTuple
 
 import psutil
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
-JOBS = Path(__file__).with_name("jobs")
 FACTLOOM = Path(sys.executable).with_name("factloom")
-PEERS = {
-    "cocoindex": ["cocoindex==1.0.26"],
-    "pipefunc": ["pipefunc==0.93.2", "joblib==1.6.0"],
-    "semantica": ["semantica==0.7.0", "spacy==3.8.*"],
+QUIET = {
+    "COCOINDEX_DISABLE_USAGE_TRACKING": "1",
+    "DO_NOT_TRACK": "1",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "SEMANTICA_DISABLE_PROGRESS": "1",
 }
-QUIET = {"COCOINDEX_DISABLE_USAGE_TRACKING": "1", "SEMANTICA_DISABLE_PROGRESS": "1", "DO_NOT_TRACK": "1"}
 
 
 class Timing(NamedTuple):
     seconds: float
-    mebibytes: int
-    printed: str
-
-
-def peer_python(name, home):
-    """Return the interpreter of a peer's own environment, which is made on first use."""
-    python = home / name / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", home / name], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS[name]], check=True)
-        if name == "semantica":
-            subprocess.run([python, "-m", "spacy", "download", "en_core_web_sm"], check=True)
-    return python
+    cpu_seconds: float  # of the command, and of every process that it waited for
+    mebibytes: int  # the most that its processes held together, sampled twice a second
+    printed: str  # its standard output
 
 
 def leave_the_network():
-    """Start this program again in a network namespace that has loopback alone."""
-    if "BENCHMARK_ISOLATED" not in os.environ:
+    """Start this program again in a network namespace that has loopback alone, with telemetry off."""
+    if not has_left_the_network():
         shell = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", sys.executable, *sys.argv]
         environment = os.environ | QUIET | {"BENCHMARK_ISOLATED": "1"}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        sys.stdout.flush()
         os.execvpe("unshare", ["unshare", "--net", "--map-root-user", *shell], environment)
 
 
+def has_left_the_network():
+    return "BENCHMARK_ISOLATED" in os.environ
+
+
 def timed(command, folder, cores=None):
-    """Run a command, and return its time, the most memory that all its processes held, and its output."""
-    pinned = ["taskset", "--cpu-list", f"0-{cores - 1}"] if cores else []
-    with tempfile.TemporaryFile("w+") as printed:
-        done, peak, start = Event(), [0], time.perf_counter()
-        process = subprocess.Popen([*pinned, *map(str, command)], cwd=folder, stdout=printed, stderr=printed)
-        Thread(target=_watch_memory, args=(psutil.Process(process.pid), done, peak), daemon=True).start()
-        code = process.wait()
+    """Run a command in a folder, on at most so many cores. If it fails, the benchmark ends with its words."""
+    command = [*_pinned_to(cores), *map(str, command)]
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        done, samples, start = Event(), [0], time.perf_counter()
+        with subprocess.Popen(command, cwd=folder, stdout=output, stderr=errors) as process:
+            Thread(target=_sample_memory, args=(process.pid, done, samples), daemon=True).start()
+            _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         done.set()
-        printed.seek(0)
-        output = printed.read().strip()
-    if code:
-        sys.exit(f"{command} failed:\n{output[-3000:]}")
-    return Timing(seconds, peak[0] >> 20, output)
+        output.seek(0)
+        errors.seek(0)
+        if status:
+            sys.exit(f"{subprocess.list2cmdline(command)} failed:\n{(output.read() + errors.read())[-3000:]}")
+        return Timing(seconds, usage.ru_utime + usage.ru_stime, round(max(samples)), output.read().strip())
 
 
 def median(timings):
@@ -72,8 +66,25 @@ def median(timings):
     return ordered[len(ordered) // 2]
 
 
-def _watch_memory(process, done, peak):
+def mebibytes_held(pid):
+    """Return the memory of a process and its descendants. A page that they share counts once."""
+    process = psutil.Process(pid)
+    family = [process, *process.children(recursive=True)]
+    return sum(member.memory_full_info().pss for member in family) / (1 << 20)
+
+
+def row(*cells):
+    """Return one row of a Markdown table."""
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def _pinned_to(cores):
+    if cores is None:
+        return []
+    return ["taskset", "--cpu-list", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
+
+
+def _sample_memory(pid, done, samples):
     while not done.wait(0.5):
         with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak[0] = max(peak[0], sum(member.memory_info().rss for member in family))
+            samples.append(mebibytes_held(pid))

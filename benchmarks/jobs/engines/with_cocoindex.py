@@ -26,4 +26,5 @@ async def total(folder):
     print(sum(await asyncio.gather(*sizes)))
 
 
-coco.App(coco.AppConfig(name="files"), total, folder=Path("files")).update_blocking()
+if __name__ == "__main__":
+    coco.App(coco.AppConfig(name="files"), total, folder=Path("files")).update_blocking()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import steps
 
-db = sqlite3.connect("state")
+db = sqlite3.connect("state/sizes.db")
 db.execute("CREATE TABLE IF NOT EXISTS sizes (path PRIMARY KEY, stamp, size)")
 total = 0
 for entry in os.scandir("files"):

@@ -1,0 +1,57 @@
+"""An environment of its own for factloom and for each peer, and running a program of `jobs` in one."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import ROOT, timed
+
+JOBS = ROOT / "benchmarks" / "jobs"
+NLTK_DATA = ["averaged_perceptron_tagger_eng", "brown", "punkt", "punkt_tab", "treebank"]
+FETCH_NLTK_DATA = f"import nltk; nltk.download({NLTK_DATA}, 'nltk_data', raise_on_error=True)"
+
+
+@dataclass(frozen=True)
+class System:
+    packages: tuple[str, ...]
+    download: tuple[str, ...] = ()  # arguments for its Python that fetch what it would fetch on first use
+
+
+SYSTEMS = {
+    "factloom": System((str(ROOT),)),
+    "cocoindex": System(("cocoindex==1.0.26",)),
+    "pipefunc": System(("pipefunc==0.93.2",)),
+    "joblib": System(("joblib==1.6.0",)),
+    "semantica": System(
+        ("semantica[nlp-spacy]==0.7.0", "pip"), ("-m", "spacy", "download", "en_core_web_sm")
+    ),
+    "graphrag": System(("graphrag==3.3.0",), ("-c", FETCH_NLTK_DATA)),
+}
+
+
+@dataclass(frozen=True)
+class Environments:
+    home: Path
+
+    def program(self, system, name="python"):
+        return self.home / system / "bin" / name
+
+    def install(self, system):
+        """Make a system's environment. A finished peer's is kept, but this checkout may have changed."""
+        folder = self.home / system
+        if system != "factloom" and (folder / "installed").exists():
+            return
+        print(f"Installing {system} into {folder}", flush=True)
+        _uv("venv", "--clear", "--python", sys.executable, folder)
+        _uv("pip", "install", "--compile-bytecode", "--python", folder, *SYSTEMS[system].packages)
+        if download := SYSTEMS[system].download:
+            subprocess.run([self.program(system), *download], cwd=folder, check=True)
+        (folder / "installed").touch()
+
+    def run(self, system, job, folder, *arguments):
+        return timed([self.program(system), JOBS / f"{job}.py", *arguments], folder)
+
+
+def _uv(*arguments):
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], check=True)
