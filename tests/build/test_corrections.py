@@ -1,6 +1,7 @@
 import pytest
 
 from factloom import KnowledgeBase, KnowledgeError, NotFoundError, Reference, correct, forget
+from factloom.knowledge import erasure
 
 
 def said(workspace, at=None):
@@ -128,3 +129,29 @@ def test_forgetting_reaches_a_decision_about_what_was_inferred_from_a_source(fol
     correct("reject", build().facts(inferred=True)[0].id, workspace=workspace)
     forget(folder.path / "secret.ttl", workspace)
     assert not holders(workspace, "xyzzy")
+
+
+def test_a_query_during_forgetting_leaves_no_index_of_the_source(folder, build, workspace, monkeypatch):
+    folder.write("a.ttl", ":a :p :b .")
+    folder.write("secret.ttl", ':a :pin "xyzzy" .')
+    kb, erase = build(), erasure.erase
+    monkeypatch.setattr(erasure, "erase", lambda *given: (kb.query("ASK { ?s ?p ?o }"), erase(*given)))
+    forget("secret.ttl", workspace)
+    assert not (workspace / "sparql").exists()
+
+
+def test_a_correction_takes_no_options_from_a_file_that_the_workspace_never_used(
+    folder, build, workspace, monkeypatch
+):
+    folder.write("a.csv", "company,city\nBig Blue,Armonk\nIBM,Endicott\n")
+    [fact] = build().facts("Endicott", inferred=False)
+    monkeypatch.chdir(folder.write("../other/factloom.yaml", "aliases: {IBM: [Big Blue]}").parent)
+    correct("reject", fact.id, workspace=workspace)
+    assert [line.partition(" —")[0] for line in said(workspace)] == ["Big Blue"]
+
+
+def test_a_correction_keeps_the_depth_of_the_summary(folder, build, workspace):
+    for number in range(101):
+        folder.write(f"{number}.ttl", f":a{number} :p :b .")
+    correct("reject", build().facts()[0].id, workspace=workspace)
+    assert "standard" in (workspace / "analysis/summary.md").read_text()

@@ -70,3 +70,16 @@ def test_a_site_is_asked_again_at_the_interval(site, tmp_path):
         until("oslo")
         site.put("/a.nt", "<urn:a> <urn:in> <http://example.org/rome> .")
         until("rome")
+
+
+def test_a_first_configuration_and_an_edit_of_its_script_each_bring_a_build(folder, tmp_path):
+    folder.write("a.ttl", ":acme :in :oslo .")
+    folder.write("b.ttl", ":acme :in :rome .")
+    script = folder.write("../mine.py", "")
+    with watching(tmp_path, "docs") as until:
+        until("oslo", "rome")
+        (tmp_path / "factloom.yaml").write_text("{steps: [mine.py], exclude: [b.ttl]}")
+        until("oslo")
+        script.write_text("open('loaded', 'w').close()")
+        until("oslo")
+        assert (tmp_path / "loaded").exists()

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from factloom.build import memory
 from factloom.build.config import Config
 from factloom.build.language import model_and_budget, retrying
-from factloom.build.planning import settle
+from factloom.build.planning import config_file, settle
 from factloom.extract.language import Chat, ChatError, Message, inert
 from factloom.extract.language.chat import input_tokens
 from factloom.extract.language.spend import BudgetError, Purse
@@ -64,4 +64,5 @@ def llm_with_model(workspace: Path, file: str | None, model: str) -> dict[str, A
 
 
 def _config(workspace: Path, file: str | None) -> Config:
-    return settle(workspace, memory.recall(workspace), file, {})[1]
+    remembered = memory.recall(workspace)
+    return settle(workspace, remembered, config_file(workspace, remembered, file), {})[0]

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from factloom.build import memory
-from factloom.build.planning import settle
+from factloom.build.planning import config_file, settle
 from factloom.build.presets import regraph
 from factloom.engine import lock_workspace
 from factloom.knowledge import KnowledgeError, corrections, deciding, versions
@@ -39,7 +39,9 @@ def _apply(workspace: Path) -> Version | None:
     with Draft(workspace) as draft:
         if remembered.own_pipeline or draft.has_changes():  # half of a killed build must not be published
             return None
-    result = regraph(settle(workspace, remembered, None, {})[1]).execute({}, workspace=workspace)
+    # The current folder's file may be another project's, so only a build takes up a new one.
+    file = config_file(workspace, remembered) if remembered.config else None
+    result = regraph(settle(workspace, remembered, file, {})[0]).execute({}, workspace=workspace)
     if not result.success:
         cause = result.errors[0].error if result.errors else result.status
         raise KnowledgeError(f"The decision is saved, but it could not be applied: {cause}")

@@ -38,11 +38,16 @@ def forget(sources: Named | Iterable[Named], workspace: str | os.PathLike[str] =
         every_name = keys | set(erasure.lives_of(draft, documents).values())
         for erase in (engine.erase, erase_copies, replies.erase):
             erase(home, sorted(every_name))
-        for name in _DERIVED:
-            if (home / name).exists():
-                shutil.rmtree(home / name)
+        _remove_derived(home)
         erasure.erase(draft, documents)
+        _remove_derived(home)  # a reader may have made them again in the meantime
     return documents
+
+
+def _remove_derived(workspace: Path) -> None:
+    for name in _DERIVED:
+        if (workspace / name).exists():
+            shutil.rmtree(workspace / name)
 
 
 def _keys(draft: Draft, known: dict[str, Source], forgotten: set[str], written: Named) -> set[str]:

@@ -37,7 +37,8 @@ def prepare(
 ) -> Build:
     """Work out a build without changing anything."""
     before = memory.recall(workspace)
-    file, settled, now = settle(workspace, before, config, options)
+    file = config_file(workspace, before, config)
+    settled, now = settle(workspace, before, file, options)
     wanted = memory.wanted(workspace, sources, now)
     named_in_vain = bool(wanted.invalid) and len(wanted.invalid) >= len(memory.as_list(sources))
     wanted = memory.with_listed(wanted, workspace, settled.sources, file.parent if file else Path.cwd())
@@ -48,10 +49,9 @@ def prepare(
 
 
 def settle(
-    workspace: Path, before: Memory, config: str | os.PathLike[str] | None, options: Mapping[str, Any]
-) -> tuple[Path | None, Config, Memory]:
-    """Return the configuration file that applies, the options in force, and the memory that keeps both."""
-    file = _config_file(workspace, before, config)
+    workspace: Path, before: Memory, file: Path | None, options: Mapping[str, Any]
+) -> tuple[Config, Memory]:
+    """Return the options in force, and the memory that keeps them."""
     written = read_options(file) if file else {}
     given = checked(options, Path.cwd(), "The build's options")
     kept = {key: value for key, value in before.options.items() if key not in {*written, *_NEVER_REMEMBERED}}
@@ -59,10 +59,11 @@ def settle(
     now = replace(
         before, config=file and file_key(file, workspace), options=_to_remember(kept | given, workspace)
     )
-    return file, Config(**kept | written | given), now
+    return Config(**kept | written | given), now
 
 
-def _config_file(workspace: Path, before: Memory, config: str | os.PathLike[str] | None) -> Path | None:
+def config_file(workspace: Path, before: Memory, config: str | os.PathLike[str] | None = None) -> Path | None:
+    """Return the file that is given, or else the one that was used before, or else the current folder's."""
     if config is not None:
         return Path(config).absolute()
     remembered = workspace.resolve().parent / before.config if before.config else None

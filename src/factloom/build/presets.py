@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from factloom.build.analysis import analyze
+from factloom.build.analysis import analyze, analyze_again
 from factloom.build.config import Config, checked, is_script, read_options
 from factloom.build.extraction import local_stages
 from factloom.build.graph import align_stage, publish, store_stage
@@ -49,8 +49,8 @@ def _optional_stages(config: Config) -> Iterator[Stage | Resource]:
 
 def regraph(config: Config) -> Pipeline:
     """Return the part of that pipeline which works on the sources that the graph already holds."""
-    stages = [stage(name="store", cache=False)(lambda: None), *graph_stages(config), analyze]
-    pipeline = Pipeline("correct", stages)
+    stored_already = stage(name="store", cache=False)(lambda: None)  # removing it frees `align` of its wait
+    pipeline = Pipeline("correct", [stored_already, *graph_stages(config), analyze_again])
     for name in {"store", *config.without} & pipeline.stages.keys():
         pipeline.remove_stage(name)
     return pipeline

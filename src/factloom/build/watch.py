@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from factloom.build.config import FILE_NAME, PATH_OPTIONS, is_script
 from factloom.build.ingest import selection_of
 from factloom.build.planning import Build
 from factloom.engine import PipelineDefinitionError
@@ -53,10 +54,12 @@ class _Watched:
         want, config = build
         self._workspace, self._selection = workspace, selection_of(config, want)
         self._specs = list(map(spec_of, want.sources))
-        settings = [want.memory.config, *config.ontology, *config.rules, *config.shapes, *config.terms]
+        settings = [want.memory.config or str(Path(FILE_NAME).absolute())]
+        settings += (path for option in PATH_OPTIONS for path in getattr(config, option))
+        settings += map(str, filter(is_script, config.steps))
         absent = (key for key in want.invalid if not os.path.lexists(path_of(key, workspace)))
         settings += absent  # they may yet come
-        self._settings = [path_of(name, workspace) for name in settings if name]
+        self._settings = [path_of(name, workspace) for name in settings]
         self._settings.append(workspace / corrections.FILE_NAME)
         is_remote = not all(spec.path for spec in self._specs)
         self.longest_wait = config.web.watch_interval if is_remote else float("inf")
