@@ -74,6 +74,7 @@ def test_a_project_can_be_moved_whole(three, home, tmp_path_factory):
         ("preset: fats", "Did you mean `fast`?"),
         ("min_confidence: 7", "at `min_confidence`"),
         ("sources: [a", "cannot be read"),
+        ("aliases: {1984: [a]}", "in `aliases`. Put the value in quotes."),
         ("- docs", "Expected `object`"),
         ("without: analyse", "analyze"),
         ("model: nowhere", "neither a folder nor a hub name"),
@@ -129,3 +130,8 @@ def test_a_preset_runs_as_an_ordinary_pipeline(three):
     pipeline = preset()
     pipeline.remove_stage("analyze")
     assert pipeline.execute({"sources": ["docs"]}, workspace="kb").output.facts == 3
+
+
+def test_a_key_with_nothing_under_it_is_empty(three, home):
+    (home / "factloom.yaml").write_text("sources: docs\nexclude:\naliases:\n#  IBM: [Big Blue]\nweb:\n")
+    assert len(sources_after()) == 3

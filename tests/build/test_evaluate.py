@@ -84,3 +84,7 @@ def test_an_earlier_version_can_be_scored(score, folder, build, workspace, cli):
     build()
     assert evaluate(folder.path.parent / "gold.csv", workspace).facts.found == 0
     assert json.loads(cli("evaluate", "gold.csv", "--at", 1, "--json").stdout)["facts"]["found"] == 3
+
+
+def test_a_column_with_the_right_name_wins_over_one_that_might_stand_for_it(score):
+    assert score("subject,predicate,object,value\nAcme,based in,Oslo,high\n").facts.found == 1

@@ -70,16 +70,15 @@ def rows(document: Document, columns: Mapping[str, tuple[str, ...]], origin: str
     The first column must be there. A table without it is passed over if another has it, as notes on a
     second sheet are.
     """
-    known = {header: column for column, headers in columns.items() for header in (column, *headers)}
     needed, is_found = next(iter(columns)), False
     for table in document.tables:
         header, *lines = document.text[table.start : table.end].split("\n")
-        names = [known.get(cell.casefold().replace("_", " ")) for cell in header.split("\t")]
-        if needed in names:
+        positions = _positions(header.casefold().replace("_", " ").split("\t"), columns)
+        if needed in positions.values():
             is_found = True
             for number, line in zip(table.rows[1:], lines, strict=True):
                 cells = {
-                    name: cell for name, cell in zip(names, line.split("\t"), strict=False) if name and cell
+                    positions[n]: cell for n, cell in enumerate(line.split("\t")) if cell and n in positions
                 }
                 yield Row(cells, f"Row {number} of {origin}")
     if document.text and not is_found:
@@ -87,3 +86,11 @@ def rows(document: Document, columns: Mapping[str, tuple[str, ...]], origin: str
             f"{origin} has no column `{needed}`. It must be a table whose first row names its columns: "
             f"{', '.join(columns)}."
         )
+
+
+def _positions(headers: list[str], columns: Mapping[str, tuple[str, ...]]) -> dict[int, str]:
+    """Say where each column is. If several headers would do, its own name comes first."""
+    found = {
+        column: [name for name in (column, *others) if name in headers] for column, others in columns.items()
+    }
+    return {headers.index(names[0]): column for column, names in found.items() if names}

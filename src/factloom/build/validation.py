@@ -28,7 +28,7 @@ def convert(written: object, type_: type[T], origin: str) -> T:
     try:
         return msgspec.convert(_tidy(written, inspect.type_info(type_), ""), type_)
     except msgspec.ValidationError as error:
-        cause = str(error).replace(" - at `$.", " at `")
+        cause = str(error).replace(" - at `", " at `").replace("`$.", "`")
         if cause.startswith("Expected `str") and any(f"got `{one}`" in cause for one in _MISTAKEN_FOR):
             cause += ". Put the value in quotes."
         raise PipelineDefinitionError(f"{origin}: {cause}") from error
@@ -37,6 +37,8 @@ def convert(written: object, type_: type[T], origin: str) -> T:
 def _tidy(value: object, expected: inspect.Type, path: str) -> object:
     """Put a value in the shape that its type has, and refuse names that the type does not know."""
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if value is None and path and isinstance(expected, inspect.StructType | inspect.DictType):
+        value = {}  # a key with nothing under it
     for option in _alternatives(expected):
         match option:
             case inspect.StructType() if isinstance(value, Mapping):
