@@ -109,7 +109,7 @@ def tiny(docs, size):
 def hub(docs, size):
     """Tables and RDF in which everything leads to Oslo or from it, and some people were born twice."""
     rng = random.Random(3)
-    for number in range(max(round(4 * size), 1)):
+    for number in range(max(round(3 * size), 1)):
         (docs / f"people{number}.csv").write_text(_table(rng, 100, lambda _: "Oslo"))
         people = [f":person{number}-{row}" for row in range(300)]
         lines = [f'{one} wdt:P19 :oslo ; rdfs:label "{_person(rng)}" .' for one in people]

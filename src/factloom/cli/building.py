@@ -73,10 +73,10 @@ def build(
     """Add SOURCES (files, folders, globs or URLs) to the graph, and refresh those that it already has.
 
     The workspace remembers its sources and options, so `factloom build` alone brings it up to date. To drop a
-    remembered file, pattern, model or budget, give an empty one: --exclude ''.
+    remembered file, pattern or model, give an empty one: --exclude ''.
     """
     named: list[str | SourceSpec] = [*sources, *(SourceSpec(urls=file) for file in urls)]
-    given = {key: _without_blanks(value) for key, value in flags.items() if value not in (None, ())}
+    given = {key: _without_blanks(key, value) for key, value in flags.items() if value not in (None, ())}
     given = _with_language_model(given, workspace, config)
 
     def once() -> RunRecord:
@@ -97,11 +97,11 @@ def build(
         raise SystemExit(exit_code(once()))
 
 
-def _without_blanks(value: object) -> object:
-    """Read an empty value as none."""
+def _without_blanks(option: str, value: object) -> object:
+    """Read an empty value as none. An unset variable of the shell must not lift a budget, though."""
     if isinstance(value, tuple):
         return tuple(filter(None, value))
-    return None if value == "" else value
+    return None if option == "model" and not value else value
 
 
 def _with_language_model(flags: dict[str, Any], workspace: Path, config: str | None) -> dict[str, Any]:
