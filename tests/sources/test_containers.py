@@ -287,3 +287,36 @@ def test_mutated_containers_never_fail_the_listing(folder, ingest):
     assert found.result.stages["ingest"].status == "degraded"
     named = {key.split("/")[1] for key in [*found.texts, *found.errors, *found.skipped]}
     assert named == {path.name for path in folder.path.iterdir()}
+
+
+def test_what_follows_the_end_of_a_tar_is_not_lost_in_silence(folder, ingest):
+    folder.write("joined.tar", tarred(("a.txt", b"One.")) + tarred(("b.txt", b"Two.")))
+    folder.write("padded.tar", tarred(("a.txt", b"Three.")) + bytes(4 << 20))
+    found = ingest()
+    assert list(found.texts.values()) == ["One.", "Three."]
+    assert [(key, "tar -i" in why) for key, why in found.errors.items()] == [("docs/joined.tar", True)]
+
+
+def test_a_zip_that_only_resembles_a_document_is_unpacked(folder, ingest):
+    folder.write("a.zip", zipped(("[Content_Types].xml", b"<Types/>"), ("readme.txt", b"Text.")))
+    assert ingest().texts == {"docs/a.zip/readme.txt": "Text."}
+
+
+def test_messages_are_parted_by_a_line_with_no_date(folder, ingest):
+    starts = b"From \r\n", b"From MAILER-DAEMON\n", b"From - \n"
+    folder.write(
+        "Inbox", b"".join(start + message(str(n), "Hi.").as_bytes() for n, start in enumerate(starts))
+    )
+    assert list(ingest().texts) == [f"docs/Inbox/2024-01-02 {n}.eml" for n in range(3)]
+
+
+def test_a_changed_archive_writes_only_its_new_members(folder, ingest, workspace):
+    def copies():
+        return {(path.name, path.stat().st_ino) for path in (workspace / "copies").glob("[0-9a-f]*")}
+
+    folder.write("a.zip", zipped(("a.txt", b"One.")))
+    ingest()
+    before = copies()
+    folder.write("a.zip", zipped(("a.txt", b"One."), ("b.txt", b"Two.")))
+    assert list(ingest().texts.values()) == ["One.", "Two."]
+    assert before < copies()

@@ -129,3 +129,9 @@ def test_a_whole_url_can_come_from_the_environment(postgres, ingest, monkeypatch
     postgres.run("CREATE TABLE firms AS SELECT 'Acme' AS name")
     monkeypatch.setenv("SHOP", postgres.url)
     assert ingest("${SHOP}").texts == {"${SHOP}/firms": "name\nAcme"}
+
+
+def test_the_tables_of_a_text_index_are_not_read(tmp_path, ingest):
+    database = Database(f"sqlite:///{tmp_path}/notes.db")
+    database.run("CREATE VIRTUAL TABLE notes USING fts5(name)", "INSERT INTO notes VALUES ('Ada')")
+    assert list(ingest(database.url).texts.values()) == ["name\nAda"]

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 import samples
 
@@ -53,3 +55,15 @@ def test_a_store_that_cannot_be_listed_keeps_its_facts(store, build, monkeypatch
     monkeypatch.setattr(type(store), "find", refuse)
     assert build(source).facts() == before != []
     assert "the key has expired" in build.result.errors[0].error
+
+
+def test_a_store_that_takes_many_requests_gets_them_at_once(store, ingest, monkeypatch):
+    together, plain = threading.Barrier(3, timeout=30), type(store).open
+
+    def open_together(self, path, mode):
+        together.wait()
+        return plain(self, path, mode)
+
+    monkeypatch.setattr(type(store), "async_impl", True)
+    monkeypatch.setattr(type(store), "open", open_together)
+    assert len(ingest("memory://bucket").texts) == 3

@@ -1,6 +1,6 @@
 """Where documents come from: folders, archives, mail, the web, databases and object stores."""
 
-from factloom.sources.copies import ROWS, CopiedFile, erase_copies
+from factloom.sources.copies import ROWS, CopiedFile, copy_of, erase_copies
 from factloom.sources.errors import SourceError
 from factloom.sources.gathering import gather, keys_of, was_reached
 from factloom.sources.options import WebOptions
@@ -18,6 +18,7 @@ __all__ = [
     "SourceSpec",
     "WebOptions",
     "canonical",
+    "copy_of",
     "erase_copies",
     "gather",
     "key_of",

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 import stat
+import sys
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import IO, Any, Self
+from typing import IO, Any, Self, cast
 
 from msgspec import Struct
 
@@ -20,6 +21,8 @@ from factloom.sources.streams import Budget, blaming_damage, chunks_of, metered
 _NOT_A_FILE = "It is a link or a device in an archive, not a file."
 _UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
 _LONGEST_TAR_HEADER = MIB
+_PACKAGE_MARKS = frozenset({"[Content_Types].xml", "_rels/.rels", "mimetype"})
+_PACKAGE_BODIES = ("word/", "ppt/", "xl/", "content.xml", "encrypted-package", "META-INF/container.xml")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -46,7 +49,8 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
 
 def is_package(archive: zipfile.ZipFile) -> bool:
     """Return whether a zip archive is one document, as DOCX, ODT and EPUB files are."""
-    return not {"[Content_Types].xml", "_rels/.rels", "mimetype"}.isdisjoint(archive.namelist())
+    names = [name.replace("\\", "/") for name in archive.namelist()]
+    return not _PACKAGE_MARKS.isdisjoint(names) and any(name.startswith(_PACKAGE_BODIES) for name in names)
 
 
 def zip_members(archive: zipfile.ZipFile, budget: Budget) -> Iterator[Member]:
@@ -103,14 +107,21 @@ class _HeaderLimit:
 def tar_members(stream: IO[bytes], budget: Budget) -> Iterator[Member]:
     """Yield the files of a tar archive, in one pass."""
     limit = _HeaderLimit()
-    with blaming_damage(), tarfile.open(None, "r|", metered(stream, limit), tarinfo=_StrictInfo) as archive:
+    watched = metered(stream, limit)
+    # Left to itself, tarfile reads names by the locale, and so would give other keys on another machine.
+    with (
+        blaming_damage(),
+        tarfile.open(None, "r|", watched, tarinfo=_StrictInfo, encoding="utf-8") as archive,
+    ):
         for info in archive:
             limit.left = max(info.size, 0) + _LONGEST_TAR_HEADER
             if not info.isdir():
                 skipped = None if info.isfile() else _NOT_A_FILE
                 yield Member(info.name, partial(_open_in_tar, archive, info, budget), skipped=skipped)
-    for _ in chunks_of(stream):  # a compressed stream's checksum comes at its end
-        pass
+        limit.left = sys.maxsize
+        # This also brings a compressed stream to its checksum.
+        if any(chunk.strip(b"\0") for chunk in chunks_of(cast("IO[bytes]", archive.fileobj))):
+            raise SourceError("More follows its end, as when archives are joined. Unpack it with tar -i.")
 
 
 def _open_in_tar(archive: tarfile.TarFile, info: tarfile.TarInfo, budget: Budget) -> IO[bytes]:

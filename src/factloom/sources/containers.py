@@ -182,15 +182,16 @@ class _Unpacking:
 
 
 def _later(make: Callable[[], bytes]) -> Iterable[bytes]:
+    """Yield bytes that are not made unless they are asked for."""
     yield make()
 
 
 def _distinct(path: str, seen: Counter[str]) -> str:
     """Return a path that no earlier member has, numbered as a file manager would."""
-    suffix, unique = PurePosixPath(path).suffix, path
-    seen[path] += 1
-    while seen[path] > 1 and unique in seen:
+    unique = path
+    while unique in seen:
+        seen[path] += 1
+        suffix = PurePosixPath(path).suffix
         unique = f"{path.removesuffix(suffix)} ({seen[path]}){suffix}"
-        seen[path] += unique in seen
-    seen[unique] = seen[unique] or 1
+    seen[unique] = 1
     return unique

@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -90,6 +91,9 @@ class Contents(Struct, omit_defaults=True):
     private: bool = False
 
 
+_decode = msgspec.msgpack.Decoder(Contents).decode
+
+
 class CopyFolder(Struct, frozen=True):
     """Where new copies go. It is made when the first one comes."""
 
@@ -112,9 +116,15 @@ class CopyFolder(Struct, frozen=True):
 
     def write(self, chunks: Iterable[bytes]) -> str:
         """Keep some bytes, and return their digest."""
-        hasher = xxh3_128()
+        rest = iter(chunks)
+        first, second = next(rest, b""), next(rest, None)
+        hasher = xxh3_128(first)
+        # Most members of a changed archive are here already, and a small one's cost is all in making a file.
+        if second is None and os.path.exists(f"{self.path}{os.sep}{hasher.hexdigest()}"):  # noqa: PTH110
+            return hasher.hexdigest()
         with self.scratch() as file:
-            for chunk in chunks:
+            file.write(first)
+            for chunk in chain([second or b""], rest):
                 hasher.update(chunk)
                 file.write(chunk)
             file.close()
@@ -143,19 +153,20 @@ class Copies:
     def _present(self) -> set[str]:
         return set(os.listdir(self._folder)) if self._folder.exists() else set()  # noqa: PTH208
 
-    def has(self, key: str) -> bool:
-        """Return whether a key is known, without loading the others."""
-        query = "SELECT 1 FROM contents WHERE key = ?"
-        return (self._folder / INDEX).exists() and bool(self._index().execute(query, (key,)).fetchone())
+    def look_up(self, key: str) -> Contents | None:
+        """Return what one key last gave, without loading the others."""
+        if not (self._folder / INDEX).exists():
+            return None
+        row = self._index().execute("SELECT record FROM contents WHERE key = ?", (key,)).fetchone()
+        return _decode(row[0]) if row else None
 
     @cached_property
     def known(self) -> dict[str, Contents]:
         """What each key last gave. A damaged index is thrown away."""
         if not (self._folder / INDEX).exists():
             return {}
-        decode = msgspec.msgpack.Decoder(Contents).decode
         try:
-            return {key: decode(row) for key, row in self._index().execute("SELECT * FROM contents")}
+            return {key: _decode(row) for key, row in self._index().execute("SELECT * FROM contents")}
         except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError, TypeError):
             self.close()
             self._remove_index()
@@ -247,6 +258,15 @@ class PretendCopies(Copies):
 @cache
 def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="factloom-")
+
+
+def copy_of(workspace: Path, key: str) -> Path | None:
+    """Return the workspace's copy of a download, an attachment or a member of an archive."""
+    with closing(Copies(workspace)) as copies:
+        for holder in filter(None, map(copies.look_up, lineage(key))):
+            if copy := holder.copies.get(key):
+                return copies.item(key, copy).path
+    return None
 
 
 def erase_copies(workspace: Path, keys: Iterable[str]) -> None:

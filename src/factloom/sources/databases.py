@@ -105,11 +105,19 @@ def _tables(connection: sa.Connection) -> Iterator[tuple[str, sa.Select[Any]]]:
     others = inspector.get_schema_names() if connection.dialect.name == "postgresql" else []
     schemas = [name for name in others if name not in (inspector.default_schema_name, *_SYSTEM_SCHEMAS)]
     for schema in [None, *schemas]:
-        for name in sorted(inspector.get_table_names(schema)):
+        for name in sorted(set(inspector.get_table_names(schema)) - _shadow_tables(connection)):
             with warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning):
                 order = inspector.get_pk_constraint(name, schema)["constrained_columns"]
             select = sa.select(sa.text("*")).select_from(sa.table(name, schema=schema))
             yield ".".join(filter(None, [schema, name])), select.order_by(*map(sa.column, order))
+
+
+def _shadow_tables(connection: sa.Connection) -> set[str]:
+    """Return the tables in which SQLite keeps a text or spatial index. Before 3.37 it does not tell."""
+    listing = connection.exec_driver_sql("PRAGMA table_list") if connection.dialect.name == "sqlite" else None
+    return (
+        {row.name for row in listing if row.type == "shadow"} if listing and listing.returns_rows else set()
+    )
 
 
 def _copied(
@@ -145,7 +153,7 @@ def _cell(value: object) -> str:
     match value:
         case str():
             return value
-        case None | bytes() | memoryview():
+        case None | bytes() | bytearray() | memoryview():
             return ""
         case bool():
             return str(value).lower()

@@ -52,7 +52,7 @@ def was_reached(source: Source, workspace: Path) -> bool:
     if kind_of(spec_of(source)) == "path":
         return True
     with closing(Copies(workspace)) as copies:
-        return copies.has(key_of(source))
+        return copies.look_up(key_of(source)) is not None
 
 
 def keys_of(source: Source, workspace: Path) -> list[str]:

@@ -13,7 +13,7 @@ from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
 from email.parser import BytesHeaderParser
 from email.utils import parsedate_to_datetime
-from functools import partial
+from functools import lru_cache, partial
 from typing import IO
 
 from factloom.sources.archives import Member
@@ -22,20 +22,29 @@ from factloom.sources.options import MIB
 from factloom.sources.streams import CHUNK
 
 LARGEST_MESSAGE, LONGEST_HEADER = 256 * MIB, 16_384
-SEPARATOR = re.compile(rb"From [^\n]{0,400} \w{3},? +\w{1,3} +\w{1,4}(?: +\d{4})? +\d\d?:\d\d")
+SEPARATOR = re.compile(
+    rb"From (?:[^\n]{0,400} \w{3},? +\w{1,3} +\w{1,4}(?: +\d{4})? +\d\d?:\d\d"
+    rb"|(?:-|MAILER-DAEMON)? *\r?\n)"  # some programs write no date
+)
 
 
 class _Headers(HeaderRegistry):
-    """A header takes time as the square of its length, so one message could hold up its whole mailbox."""
+    """Reads every header as text, since the parsers of addresses and dates fail on odd ones."""
+
+    def __getitem__(self, name: str) -> type[BaseHeader]:
+        return _TextHeader
 
     def __call__(self, name: str, value: str) -> BaseHeader:
+        # A header takes time as the square of its length, so one message could hold up its whole mailbox.
         if len(value) > LONGEST_HEADER and name.lower().startswith("content-"):
             raise SourceError(f"It is damaged (its {name[:40]} header has no end). Get a good copy.")
-        return super().__call__(name, value[:LONGEST_HEADER])
+        return _parsed_header(name, value[:LONGEST_HEADER])
 
 
-# The parsers of addresses and dates fail on odd headers, so every header is read as text.
-_POLICY = email.policy.default.clone(header_factory=_Headers(use_default_map=False), refold_source="none")
+# Left alone, the library makes a class and parses a header anew each time that it is looked at.
+_TextHeader = HeaderRegistry(use_default_map=False)["any"]
+_parsed_header: Callable[[str, str], BaseHeader] = lru_cache(64)(_TextHeader)
+_POLICY = email.policy.default.clone(header_factory=_Headers(), refold_source="none")
 _CONTENT_HEADER = re.compile(rb"(?im)^content-")
 _ESCAPED = re.compile(rb">+From ")
 _MAY_HAVE_ATTACHMENTS = re.compile(

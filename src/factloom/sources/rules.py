@@ -10,7 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from factloom.sources.options import WebOptions
 from factloom.sources.selection import Selection
 
-REVISION = 1
+REVISION = 2
 """Raise it when the same container would now give other members."""
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import lzma
 import tarfile
@@ -65,7 +66,10 @@ def blaming_damage() -> Iterator[None]:
     try:
         yield
     except (*_DAMAGE, NotImplementedError, OverflowError) as error:
-        if isinstance(error, OSError) and error.errno not in (None, 22):  # 22: a seek to a made-up offset
+        if isinstance(error, OSError) and error.errno not in (
+            None,
+            errno.EINVAL,
+        ):  # a seek to a made-up offset
             raise
         cause = str(error).rstrip(".")[:200] or "it ends too soon"
         raise SourceError(f"The archive is damaged ({cause}). Get a good copy.") from None
