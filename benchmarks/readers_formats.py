@@ -1,6 +1,6 @@
 """Reads every sample document, and prints a Markdown table by format: read, skipped, failed and why, speed.
 
-python benchmarks/readers_formats.py ../shared/data
+python benchmarks/readers_formats.py [DATA]
 """
 
 import gzip
@@ -9,6 +9,8 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from harness import DATA
 
 from factloom.extract.tables import TableError, extract
 from factloom.readers import NoTextError, ReadOptions, UnreadableError, read
@@ -67,4 +69,4 @@ def _is_all_pictures(pdf: bytes) -> bool:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data"))
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else DATA)

@@ -1,6 +1,6 @@
 """How much of a document's real text the readers give, as word F1 against published gold text.
 
-python benchmarks/readers_quality.py ../shared/data
+python benchmarks/readers_quality.py [DATA]
 """
 
 import gzip
@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
+from harness import DATA
 from lxml import etree
 
 from factloom.readers import read
@@ -63,4 +64,4 @@ def main(data: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data")))
+    sys.exit(main(Path(sys.argv[1]) if len(sys.argv) > 1 else DATA))

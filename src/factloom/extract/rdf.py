@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
-from factloom.extract.values import XSD
 from factloom.records import Claim, Document, Mention, Name, Predicate
 
-_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+if TYPE_CHECKING:
+    from pyoxigraph import Literal, Quad
+
 _SCHEMAS = ("http://schema.org/", "https://schema.org/")
 _FOAF = "http://xmlns.com/foaf/0.1/"
 _DBO = "http://dbpedia.org/ontology/"
@@ -25,7 +27,7 @@ _NAMING = (
 )
 """The properties that name a resource, the best first."""
 
-_TYPING = (_RDF + "type", "http://www.wikidata.org/prop/direct/P31")
+_TYPING = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#type", "http://www.wikidata.org/prop/direct/P31")
 _VOCABULARIES = (*_SCHEMAS, _FOAF, _DBO, "http://www.w3.org/ns/prov#", "http://www.w3.org/ns/org#")
 _WELL_KNOWN = {
     vocabulary + name: type_
@@ -45,50 +47,51 @@ _WELL_KNOWN = {
 }
 _SAYING_NOTHING = {"http://www.w3.org/2002/07/owl#" + name for name in ("Thing", "NamedIndividual")}
 
-_LITERAL = r'"((?:[^"\\]++|\\.)*+)"(?:\^\^<([^>]*)>|@([^ ]+))?'
-_STATEMENT = re.compile(rf"([^ \n]+) ([^ ]+) ({_LITERAL}|[^ ]+)(?: ([^ ]+))? \.(?=\n)")
-_LABEL = re.compile(rf"^([^ ]+) <({'|'.join(map(re.escape, _NAMING))})> {_LITERAL}", re.MULTILINE)
-_CLASS = re.compile(rf"^([^ ]+) <(?:{'|'.join(map(re.escape, _TYPING))})> <([^>]*)>", re.MULTILINE)
-_ESCAPE = re.compile(r"\\(u.{4}|U.{8}|.)")
-_ESCAPED = {"t": "\t", "b": "\b", "n": "\n", "r": "\r", "f": "\f"}
+_LINE = re.compile(r"(?P<subject>[^ ]+) [^ ]+ (?P<object>[^ ]+).*\n")
 
 
 def extract(document: Document) -> Iterator[Mention | Claim]:
     """Yield a claim for each statement, and a mention where each resource first appears."""
-    labels, types = _labels(document.text), _types(document.text)
-    names: dict[str, Name] = {}
-    predicate = cache(lambda token: Predicate(_iri(token), labels.get(_iri(token), "")))
-    for line in _STATEMENT.finditer(document.text):
-        subject, relation, object_, lexical, datatype, language, graph = line.groups()
-        for group, token in ((1, subject), (3, object_)) if lexical is None else ((1, subject),):
-            if token not in names:
-                iri = _iri(token)
-                names[token] = Name(labels.get(iri, ""), types.get(iri), iri)
-                yield Mention(names[token], *line.span(group))
-        value = names[object_] if lexical is None else _literal(lexical, datatype, language)
-        yield Claim(names[subject], predicate(relation), value, *line.span(), 1.0, graph and f"graph {graph}")
+    from pyoxigraph import DefaultGraph, Literal, NamedNode
+
+    labels, types = _labels_and_types(document)
+    names: dict[object, Name] = {}
+    predicate = cache(lambda node: Predicate(node.value, labels.get(node, "")))
+    for line, quad in zip(_LINE.finditer(document.text), _statements(document), strict=True):
+        subject, object_, graph = quad.subject, quad.object, quad.graph_name
+        for part, node in ("subject", subject), ("object", object_):
+            if not isinstance(node, Literal) and node not in names:
+                iri = node.value if isinstance(node, NamedNode) else str(node)
+                names[node] = Name(labels.get(node, ""), types.get(node), iri)
+                yield Mention(names[node], *line.span(part))
+        value = _literal(object_) if isinstance(object_, Literal) else names[object_]
+        where = None if isinstance(graph, DefaultGraph) else f"graph {graph}"
+        yield Claim(
+            names[subject], predicate(quad.predicate), value, line.start(), line.end() - 1, 1.0, where
+        )
 
 
-def _labels(text: str) -> dict[str, str]:
-    """Choose each resource's label: English before other languages, then by property, then by text."""
-    best: dict[str, tuple[bool, int, str]] = {}
-    for match in _LABEL.finditer(text):
-        subject, property_, label, _, language = match.groups("en")
-        if label.strip():
-            rank = language.partition("-")[0] != "en", _NAMING.index(property_), _unescaped(label)
-            best[subject] = min(best.get(subject, rank), rank)
-    return {_iri(subject): label for subject, (_, _, label) in best.items()}
+def _statements(document: Document) -> Iterator[Quad]:
+    from pyoxigraph import RdfFormat, parse
+
+    return parse(document.text, RdfFormat.N_QUADS, lenient=True)  # its reader has checked them
 
 
-def _types(text: str) -> dict[str, str]:
-    """Choose each resource's type: a well-known class before any other, then by name."""
-    best: dict[str, tuple[bool, str]] = {}
-    for match in _CLASS.finditer(text):
-        iri, class_ = _iri(match[1]), _unescaped(match[2])
-        if class_ not in _SAYING_NOTHING:
-            rank = _rank_of(class_)
-            best[iri] = min(best.get(iri, rank), rank)
-    return {iri: type_ for iri, (_, type_) in best.items()}
+def _labels_and_types(document: Document) -> tuple[dict[object, str], dict[object, str]]:
+    """Choose each resource's label and type. English comes first, and so does a well-known class."""
+    from pyoxigraph import Literal, NamedNode
+
+    labels: dict[object, tuple[bool, int, str]] = {}
+    types: dict[object, tuple[bool, str]] = {}
+    for quad in _statements(document):
+        relation, term = quad.predicate.value, quad.object
+        if relation in _NAMING and isinstance(term, Literal) and term.value.strip():
+            label = (term.language or "en").partition("-")[0] != "en", _NAMING.index(relation), term.value
+            labels[quad.subject] = min(labels.get(quad.subject, label), label)
+        elif relation in _TYPING and isinstance(term, NamedNode) and term.value not in _SAYING_NOTHING:
+            type_ = _rank_of(term.value)
+            types[quad.subject] = min(types.get(quad.subject, type_), type_)
+    return {node: best[2] for node, best in labels.items()}, {node: best[1] for node, best in types.items()}
 
 
 def type_of(class_: str) -> str:
@@ -102,19 +105,5 @@ def _rank_of(class_: str) -> tuple[bool, str]:
     return True, re.split("[/#:]", class_.rstrip("/#"))[-1] or class_
 
 
-def _literal(lexical: str, datatype: str | None, language: str | None) -> Name:
-    implied = _RDF + "langString" if language else XSD + "string"
-    return Name(_unescaped(lexical), None, None, _unescaped(datatype or implied), language)
-
-
-def _iri(token: str) -> str:
-    return _unescaped(token[1:-1]) if token[0] == "<" else token
-
-
-def _unescaped(text: str) -> str:
-    return _ESCAPE.sub(_character, text) if "\\" in text else text
-
-
-def _character(escape: re.Match[str]) -> str:
-    code = escape[1]
-    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, code)
+def _literal(literal: Literal) -> Name:
+    return Name(literal.value, None, None, literal.datatype.value, literal.language)

@@ -80,6 +80,11 @@ def _in_sections(blocks: Iterable[Block]) -> Iterator[Block]:
         yield block
 
 
+def paragraphs_of(text: str) -> list[str]:
+    """Return the paragraphs of plain text, which blank lines part."""
+    return re.split(r"\n\s*\n", text.replace("\r\n", "\n"))
+
+
 def located(blocks: Iterable[Block], location: str) -> Iterator[Block]:
     """Yield the blocks, each placed at `location`."""
     return (replace(block, location=location) for block in blocks)
@@ -96,6 +101,6 @@ def has_sentence(text: str) -> bool:
 
 
 def is_mostly_numbers(text: str) -> bool:
-    """Tell whether text is figures, such as a row of a financial table, and not words."""
+    """Return whether text is figures, such as a row of a financial table, and not words."""
     figures = len(_FIGURE.findall(text))
     return figures > 1 and 2 * figures > len(text.split())

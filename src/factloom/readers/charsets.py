@@ -44,7 +44,7 @@ def characters(content: Content, *, is_markup: bool) -> str:
     )
     scores = {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
     if len(scores) < 2:  # a mark, a declaration or the structure of the bytes has settled it
-        return data.decode(*scores, "replace") if scores else "\0"
+        return data.decode(next(iter(scores)), "replace") if scores else "\0"
     if content.options.encoding:
         return data.decode(content.options.encoding, "replace")
     return _likeliest(data, scores)

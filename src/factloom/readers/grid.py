@@ -12,10 +12,10 @@ from msgspec import Struct
 
 from factloom.readers.errors import UnreadableError
 from factloom.readers.headers import SAMPLE_ROWS, Header, Row, are_names, filled, find_header, heads
-from factloom.readers.text import normalized
+from factloom.readers.text import COLOUR, normalized
 from factloom.records import Document, Place, Table
 
-_CONTROL = re.compile("\x1b\\[[\\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
+_CONTROL = re.compile(f"{COLOUR.pattern}|[\x00-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
 _BATCH = 2000
 _MOST_COLUMNS = 16_384
 
@@ -107,7 +107,7 @@ def _body(rows: _Rows, header: Header, delimiter: str | None) -> Iterator[Row]:
 
 
 def _starts_table(ahead: list[Row], names: list[str], last: list[str]) -> bool:
-    """Tell whether the rows after a gap are a new table, and not more of the same."""
+    """Return whether the rows after a gap are a new table, and not more of the same."""
     wide = [cells for _, cells in ahead if filled(cells) > 1]
     if len(wide) < 2 or not are_names(wide[0]) or wide[0] == names:
         return False

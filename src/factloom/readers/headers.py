@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from itertools import pairwise, zip_longest
 
 from msgspec import Struct
@@ -47,14 +48,14 @@ def filled(cells: list[str]) -> int:
 
 
 def heads(names: list[str], cells: list[str]) -> bool:
-    """Tell whether a row is plainly a header for another: it is all names, and some stand over values."""
+    """Return whether a row is plainly a header for another: it is all names, and some stand over values."""
     return are_names(names) and any(
         _shape(name) != _shape(cell) != "text" for name, cell in zip(names, cells, strict=False) if name
     )
 
 
 def are_names(cells: list[str]) -> bool:
-    """Tell whether cells could be the names of columns. Years often are."""
+    """Return whether cells could be the names of columns. Years often are."""
     return all(_shape(cell) in ("text", "year") for cell in cells)
 
 
@@ -88,7 +89,7 @@ def _is_title(row: Row, following: Row, after: list[Row], width: int) -> bool:
 
 
 def _is_data(first: list[str], second: list[str]) -> bool:
-    """Tell whether a table starts with no header: its first row has values where its second has."""
+    """Return whether a table starts with no header: its first row has values where its second has."""
     values = [(cell, below) for cell, below in zip(first, second, strict=False) if _shape(cell) != "text"]
     counts = [int(cell) for cell, _ in values if cell.isdecimal() and len(cell) < 5]
     is_series = len(counts) == len(values) > 1 and {abs(b - a) for a, b in pairwise(counts)} == {1}
@@ -100,15 +101,15 @@ def _is_data(first: list[str], second: list[str]) -> bool:
 
 
 def _is_subheader(cells: list[str], below: list[str]) -> bool:
-    """Tell whether a row under the header holds more names, or units: words, each over a value."""
+    """Return whether a row under the header holds more names, or units: words, each over a value."""
     pairs = [(cell, value) for cell, value in zip_longest(cells, below, fillvalue="") if cell]
     return all(_shape(cell) == "text" != _shape(value) for cell, value in pairs) and not cells[0]
 
 
 def _under_groups(groups: list[str], names: list[str]) -> list[str]:
     """Return the lower row's names. One that is missing or repeated takes the name of its group."""
-    result, group = [], ""
+    result, group, uses = [], "", Counter(names)
     for above, name in zip_longest(groups, names, fillvalue=""):
         group = above or group
-        result.append(f"{group} {name}".strip() if name and names.count(name) > 1 else name or above)
+        result.append(f"{group} {name}".strip() if name and uses[name] > 1 else name or above)
     return result

@@ -72,7 +72,7 @@ def _html_role(element: Element) -> Role:
 
 
 def _is_from_a_site(page: Element) -> bool:
-    """Tell whether there is anything to strip. Looking for the article in a report would lose parts of it."""
+    """Return whether there is anything to strip. Looking for the article in a report would lose parts."""
     if _SITE_FURNITURE(page):
         return True
     links = [link for link in page.iter("a") if not link.get("href", "#").startswith("#")]

@@ -11,19 +11,17 @@ from email.message import EmailMessage
 from functools import lru_cache
 from itertools import chain
 
-from factloom.readers.blocks import Block, assemble
+from factloom.readers.blocks import Block, assemble, paragraphs_of
 from factloom.readers.errors import UnreadableError
 from factloom.readers.options import Content
 from factloom.readers.text import decode
 from factloom.records import Document
 
 # Headers are only shown, so they are read as text: the parsers of addresses and dates fail on odd ones.
-_POLICY = email.policy.default.clone(
-    header_factory=lru_cache(64)(HeaderRegistry(use_default_map=False)["any"])
-)
+_TextHeader = HeaderRegistry(use_default_map=False)["any"]
+_POLICY = email.policy.default.clone(header_factory=lru_cache(64)(_TextHeader))  # each is looked at often
 _SHOWN = ("From", "To", "Cc", "Date")
 _QUOTE_MARKS = re.compile(r"^(> ?)+", re.MULTILINE)
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 
 def read(content: Content) -> Document:
@@ -46,7 +44,7 @@ def envelope(subject: str, headers: Iterable[tuple[str, str]]) -> list[Block]:
 
 def plain_blocks(text: str) -> Iterator[Block]:
     """Yield the paragraphs of a plain body, without the marks that quote earlier messages."""
-    return map(Block, _PARAGRAPH_BREAK.split(_QUOTE_MARKS.sub("", text)))
+    return map(Block, paragraphs_of(_QUOTE_MARKS.sub("", text)))
 
 
 def _body(part: EmailMessage, content: Content) -> Iterator[Block]:

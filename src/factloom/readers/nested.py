@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TypeAlias
 
-from factloom.readers.blocks import Block, assemble, has_sentence
+from factloom.readers.blocks import Block, assemble, has_sentence, paragraphs_of
 from factloom.readers.errors import DEEPEST, too_deep
 from factloom.readers.grid import Grid, tabulate
 from factloom.records import Document
@@ -16,7 +15,6 @@ Value: TypeAlias = "str | bool | list[Value] | dict[str, Value] | None"
 """Numbers are strings, as they were written."""
 
 _PROSE_KEYS = frozenset({"text", "body", "content", "abstract"})
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _MOST_KEYS = 1000
 _SAMPLE = 200
 
@@ -69,15 +67,14 @@ def _rows(records: Iterable[Value], names: list[str]) -> Iterator[tuple[int, lis
 
 def _cells(record: Value) -> dict[str, str] | None:
     """Return a record's values by column, or None if it holds a list of further records."""
-    cells: dict[str, str] = {}
+    cells: dict[str, list[str]] = {}
     for path, text in _leaves(record, ()):
         is_listed = bool(path) and isinstance(path[-1], int)
         keys = path[:-1] if is_listed else path
         if any(isinstance(key, int) for key in keys):
             return None
-        name = " ".join(map(str, keys))
-        cells[name] = f"{cells[name]}; {text}" if name in cells else text
-    return cells
+        cells.setdefault(" ".join(map(str, keys)), []).append(text)
+    return {name: "; ".join(texts) for name, texts in cells.items()}
 
 
 def _leaves(value: Value, path: tuple[str | int, ...]) -> Iterator[tuple[tuple[str | int, ...], str]]:
@@ -97,8 +94,7 @@ def _blocks(value: Value, root: str) -> Iterator[Block]:
     for path, text in _leaves(value, ()):
         location = (root + "".join(f"/{key}" for key in path)).strip()[-200:] or None
         if has_sentence(text):
-            paragraphs = _PARAGRAPH_BREAK.split(text.replace("\r\n", "\n"))
-            yield from (Block(paragraph, location=location) for paragraph in paragraphs)
+            yield from (Block(paragraph, location=location) for paragraph in paragraphs_of(text))
         elif text.strip():
             key = next((f"{key[:60]}: " for key in reversed(path) if isinstance(key, str)), "")
             yield Block(key + text, verbatim=True, location=location)

@@ -88,7 +88,7 @@ def _may_be_scan(page: pypdfium2.PdfPage, own: Page) -> bool:
 
 
 def _has_pictures(page: pypdfium2.PdfPage) -> bool:
-    """Tell whether a page without text shows anything. Letters may be drawn as shapes."""
+    """Return whether a page without text shows anything. Letters may be drawn as shapes."""
     return any(shown.type != pdfium.FPDF_PAGEOBJ_TEXT for shown in page.get_objects()) or bool(
         page.get_textpage().get_text_range().strip()
     )

@@ -10,7 +10,7 @@ from factloom.readers.options import Content
 from factloom.records import Document
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # in what was saved from a terminal
+COLOUR = re.compile(r"\x1b\[[\d;]*m")  # in what was saved from a terminal
 
 
 def read(content: Content) -> Document:
@@ -23,13 +23,13 @@ def decode(content: Content, *, is_markup: bool = False) -> str:
     from factloom.readers.charsets import characters
 
     text = characters(content, is_markup=is_markup)
-    sample = _COLOUR.sub("", text[:20_000])
+    sample = COLOUR.sub("", text[:20_000])
     if len(_CONTROL.findall(sample)) * 20 > len(sample):
         raise UnreadableError(
             "It is not text in any known encoding: it is binary data, or damaged. "
             "Save it as UTF-8, or give it the extension of its real format."
         )
-    return normalized(_COLOUR.sub("", text).replace("\0", ""))
+    return normalized(COLOUR.sub("", text).replace("\0", ""))
 
 
 def normalized(text: str) -> str:

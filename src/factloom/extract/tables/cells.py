@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Generic, TypeVar, get_args
 
 from factloom.extract.tables import vocabulary
@@ -73,10 +73,9 @@ class _Convention(Generic[_Way]):
         self.stated: _Way | None = stated
         self.usual: _Way | None = usual
         self.parsers: dict[int, Callable[[str, _Way], Name | None]] = {}
-        self.shown_in: Callable[[int], set[_Way]] = cache(self._shown_in)
 
     def fits(self, column: int, sample: list[str], parse: Callable[[str, _Way], Name | None]) -> bool:
-        """Tell whether most of a column's cells are such values, and if so take the column in."""
+        """Return whether most of a column's cells are such values, and if so take the column in."""
         values = (any(_may_parse(parse, cell, way) for way in self.ways) for cell in sample)
         if 2 * sum(values) > len(sample):
             self.parsers[column] = parse
@@ -87,19 +86,26 @@ class _Convention(Generic[_Way]):
         first, second = parse(cell, self.ways[0]), parse(cell, self.ways[1])
         if first is None or second is None or first == second:
             return first or second
-        ways = {self.stated} if self.stated else self.shown_in(column)
-        ways = ways or ({self.usual} if self.usual else set().union(*map(self.shown_in, self.parsers)))
+        ways = {self.stated} if self.stated else self._shown[column] or self._otherwise
         if len(ways) != 1:
             options = " or ".join(f'`{self.option}: "{way}"`' for way in self.ways)
             raise TableError(f"{cell!r} could be {first.label} or {second.label}. Set {options}")
         return first if self.ways[0] in ways else second
 
-    def _shown_in(self, column: int) -> set[_Way]:
-        parse, shown = self.parsers[column], set[_Way]()
-        for cell in self.view.cells(column):
-            possible = [way for way in self.ways if _may_parse(parse, cell, way)]
-            shown.update(possible if len(possible) == 1 else ())
+    @cached_property
+    def _shown(self) -> dict[int, set[_Way]]:
+        """For each column, the ways that some cell of it alone can be read in."""
+        shown: dict[int, set[_Way]] = {column: set() for column in self.parsers}
+        for _, _, cells in self.view.rows():
+            for column, parse in self.parsers.items():
+                possible = [way for way in self.ways if _may_parse(parse, cells[column], way)]
+                shown[column].update(possible if len(possible) == 1 else ())
         return shown
+
+    @cached_property
+    def _otherwise(self) -> set[_Way]:
+        """The ways for a column that shows none itself."""
+        return {self.usual} if self.usual else set().union(*self._shown.values())
 
 
 def _may_parse(parse: Callable[[str, _Way], Name | None], cell: str, way: _Way) -> bool:

@@ -49,7 +49,7 @@ class TableMapping(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
                 )
 
     def applies_to(self, sheet: str | None, names: list[str]) -> bool:
-        """Tell whether this mapping is for a table. To pick a table and not fit it is an error."""
+        """Return whether this mapping is for a table. To pick a table and not fit it is an error."""
         if self.sheet is not None and column_name(self.sheet) != column_name(sheet or ""):
             return False
         if not set(names).issuperset(column_names(self.columns)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from urllib.parse import quote
 
 from msgspec import Struct
@@ -24,12 +24,14 @@ from factloom.extract.tables.prose import (
 )
 from factloom.extract.tables.subjects import TOTAL, Subjects, is_name, referent
 from factloom.extract.tables.view import MISSING, Row, TableView
-from factloom.extract.values import parse_number
+from factloom.extract.values import DecimalMark, parse_number
 from factloom.records import Claim, Document, Mention, Name, Predicate
 
 COLUMN_PREFIX = "urn:factloom:column:"
 # Past this a claim quotes its cell, or quotes would grow as the square of the width.
 _LONGEST_QUOTED_ROW = 300
+_MARKS: tuple[DecimalMark, ...] = (".", ",")
+_MOST_SUMS_TRIED = 40  # each is a pass over the table
 
 
 class _Property(Struct, frozen=True):
@@ -138,16 +140,17 @@ def _findings(
 
 
 def _ends_in_totals(view: TableView) -> bool:
-    """Tell whether the last row is called a total and adds up a column. A company may be called Total."""
+    """Return whether the last row is called a total and adds up a column. A company may be called Total."""
     table = view.table
     last = view.text[view.text.rfind("\n", table.start, table.end) + 1 or table.end : table.end].split("\t")
     if not any(map(TOTAL.fullmatch, last)):
         return False
+    totals = (
+        (column, mark) for column, cell in enumerate(last) for mark in _MARKS if parse_number(cell, mark)
+    )
     return any(
         _is_sum([Decimal(value.label) for cell in view.cells(column) if (value := parse_number(cell, mark))])
-        for column, total in enumerate(last)
-        for mark in (".", ",")
-        if parse_number(total, mark)
+        for column, mark in islice(totals, _MOST_SUMS_TRIED)
     )
 
 

@@ -35,7 +35,7 @@ def is_identifier(cell: str) -> bool:
 
 
 def is_name(cell: str) -> bool:
-    """Tell whether a cell could be what a thing is called."""
+    """Return whether a cell could be what a thing is called."""
     return len(cell) < _LONGEST_NAME and not is_identifier(cell) and "@" not in cell and "://" not in cell
 
 

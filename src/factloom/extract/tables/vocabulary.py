@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 PERSON, ORGANIZATION, LOCATION, OTHER = "Person", "Organization", "Location", "Other"
 
@@ -74,36 +75,36 @@ def type_referred_to(words: str) -> str | None:
 
 def type_with_traits(columns: list[str]) -> str | None:
     """Return the type of thing that has these columns, if more of them point to it than to another."""
-    votes = [_TRAITS[word] for words in columns for word in words.split() if word in _TRAITS]
-    leaders = {type for type in votes if votes.count(type) == max(map(votes.count, set(votes)))}
-    return leaders.pop() if len(leaders) == 1 else None
+    votes = Counter(_TRAITS[word] for words in columns for word in words.split() if word in _TRAITS)
+    leaders = [type for type, count in votes.items() if count == max(votes.values())]
+    return leaders[0] if len(leaders) == 1 else None
 
 
 def is_name(words: str) -> bool:
-    """Tell whether a column holds the name of its row, and says no more about it."""
+    """Return whether a column holds the name of its row, and says no more about it."""
     return words in _NAMES
 
 
 def is_body(words: str) -> bool:
-    """Tell whether a column is headed as the text that its row is there for."""
+    """Return whether a column is headed as the text that its row is there for."""
     return words in ("text", "body", "content", "abstract", "article", "passage", "paragraph", "sentence")
 
 
 def is_key(words: str) -> bool:
-    """Tell whether a column is headed as one that identifies things."""
+    """Return whether a column is headed as one that identifies things."""
     return _KEY.search(words) is not None and not re.search(r"\b(zip|postal|post|phone|area)\b", words)
 
 
 def is_code(words: str) -> bool:
-    """Tell whether a column's digits are characters, and not amounts."""
+    """Return whether a column's digits are characters, and not amounts."""
     return _CODE.search(words) is not None
 
 
 def is_year(words: str) -> bool:
-    """Tell whether a column's four-digit numbers are years."""
+    """Return whether a column's four-digit numbers are years."""
     return _YEAR.search(words) is not None or is_date(words)
 
 
 def is_date(words: str) -> bool:
-    """Tell whether a column holds dates, even if they look like numbers."""
+    """Return whether a column holds dates, even if they look like numbers."""
     return _DATE.search(words) is not None

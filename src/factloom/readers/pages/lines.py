@@ -46,7 +46,7 @@ class Run(Struct):
     bottom: float
 
     def takes(self, line: Line) -> bool:
-        """Tell whether `line` comes next in this run."""
+        """Return whether `line` comes next in this run."""
         step = line.baseline - self.bottom
         return 0.5 * line.size < step < 1.7 * line.size and line.left < self.right and line.right > self.left
 

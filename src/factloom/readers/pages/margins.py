@@ -76,7 +76,7 @@ def _keys(line: Line, page_number: int) -> Iterator[tuple[object, ...]]:
 
 
 def _is_numbered_head(line: Line, page_number: int, body_size: float) -> bool:
-    """Tell whether a line is small print that carries its page's number. In a short paper, none recurs."""
+    """Return whether a line is small print that carries its page's number. In a short paper, none recurs."""
     words = line.text.split()
     return page_number > 1 and line.size < 0.95 * body_size and str(page_number) in (words[0], words[-1])
 

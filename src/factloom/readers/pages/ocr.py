@@ -25,7 +25,7 @@ _PAGE_HEIGHT = 800
 
 
 def is_installed() -> bool:
-    """Tell whether the `ocr` extra is installed."""
+    """Return whether the `ocr` extra is installed."""
     return find_spec("rapidocr") is not None
 
 

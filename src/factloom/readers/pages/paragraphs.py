@@ -71,7 +71,7 @@ class _Typesetting:
         self.leading = max(steps.most_common(1)[0][0] if steps else 0, 1.3)
 
     def follows(self, paragraph: _Paragraph, placed: _Placed) -> bool:
-        """Tell whether a line goes on with the paragraph just before it."""
+        """Return whether a line goes on with the paragraph just before it."""
         last, line = paragraph[-1], placed.line
         above = last.line
         if not _is_same_text(above, line):
@@ -122,7 +122,7 @@ class _Typesetting:
 
 
 def _is_same_text(above: Line, line: Line) -> bool:
-    """Tell whether two lines could be of one paragraph. A tab after a short label is a hanging indent."""
+    """Return whether two lines could be of one paragraph. A tab after a short label is a hanging indent."""
     is_row = "\t" in line.text or above.text.rfind("\t") > 5
     return not is_row and abs(line.size - above.size) < 0.14 * line.size
 
@@ -136,7 +136,7 @@ def _starts_item(paragraph: _Paragraph, line: Line) -> bool:
 
 
 def _is_open(paragraph: _Paragraph, line: Line) -> bool:
-    """Tell whether a paragraph broke off in a sentence that `line`, somewhere else, could go on with."""
+    """Return whether a paragraph broke off in a sentence that `line`, somewhere else, could go on with."""
     last = paragraph[-1]
     ending = last.line.text[-8:]
     if _FINISHED.search(ending) or _ITEM.match(line.text) or _CAPTION.match(line.text):
@@ -147,7 +147,7 @@ def _is_open(paragraph: _Paragraph, line: Line) -> bool:
 
 
 def _has_room(last: _Placed, line: Line, slack: float, right: float = 0) -> bool:
-    """Tell whether a line ended although the next word would have fitted, by a `slack` of the column."""
+    """Return whether a line ended although the next word would have fitted, by a `slack` of the column."""
     word = 1 if _UNSPACED.match(line.text) else len(line.text.partition(" ")[0]) + 1
     right = max(last.run.right, right)
     room = right - last.line.right - (line.right - line.left) * word / len(line.text)
