@@ -10,9 +10,11 @@ import gc
 import os
 import re
 import resource
+import signal
 import sys
 import tempfile
 import time
+from contextlib import chdir, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,12 +22,17 @@ from wide_doors import Doors
 from wide_operations import FIRST_BUILD, OPERATIONS, Operation, uncovered
 from wide_shapes import SHAPES, write_core
 
-MOST_IF_CONSTANT, MOST_IF_LINEAR, NOISE_SECONDS = 2, 16, 0.006
+MOST_IF_CONSTANT, MOST_IF_LINEAR, NOISE_SECONDS = 2.5, 16, 0.004
+LONGEST_SECONDS = 30
 HEADER = (
     "| Operation | Shape | Job | CPU ms | at 10x | wall ms at 10x | Growth |",
     "|---|---|---|--:|--:|--:|--:|",
 )
 TABLE = re.compile(r"(?<=<!-- table -->\n).*(?=<!-- end -->)", re.DOTALL)
+
+
+class TooSlow(BaseException):
+    """Ends an operation, past any handler of its own."""
 
 
 class Timing(NamedTuple):
@@ -44,17 +51,22 @@ class Row(NamedTuple):
         return bool(self.operation.grows & SHAPES[self.shape].grows)
 
     @property
+    def was_ended(self):
+        return self.operation != FIRST_BUILD and self.large.cpu > LONGEST_SECONDS * 0.99
+
+    @property
     def is_flagged(self):
         most = MOST_IF_LINEAR if self.is_linear else MOST_IF_CONSTANT
-        return self.large.cpu > self.small.cpu * most + NOISE_SECONDS
+        return self.was_ended or self.large.cpu > self.small.cpu * most + NOISE_SECONDS
 
     def __str__(self):
+        growth = "ended" if self.was_ended else f"{self.large.cpu / self.small.cpu:.1f}"
         cells = [
             f"`{self.operation}`",
             self.shape,
             "linear" if self.is_linear else "constant",
             *(f"{seconds * 1000:,.0f}" for seconds in (self.small.cpu, self.large.cpu, self.large.wall)),
-            f"{self.large.cpu / self.small.cpu:.1f}{' **!**' * self.is_flagged}",
+            f"{growth} **!**" if self.is_flagged else growth,
         ]
         return f"| {' | '.join(cells)} |"
 
@@ -65,30 +77,48 @@ def now():
     return Timing(time.process_time() + children.ru_utime + children.ru_stime, time.perf_counter())
 
 
+def give_up(*_):
+    raise TooSlow
+
+
 def timed(doors, operation):
-    if operation.before:
-        getattr(doors, operation.before)()
-    gc.collect()
-    began = now()
-    getattr(doors, operation.door)(operation.text)
-    return Timing(*(after - before for before, after in zip(began, now(), strict=True)))
+    with chdir(doors.home):
+        if operation.before:
+            getattr(doors, operation.before)()
+        gc.collect()
+        began = now()
+        signal.setitimer(signal.ITIMER_PROF, 0 if operation == FIRST_BUILD else LONGEST_SECONDS)
+        with suppress(TooSlow):
+            getattr(doors, operation.door)(operation.text)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        return Timing(*(after - before for before, after in zip(began, now(), strict=True)))
 
 
-def measure(shape, size, home, operations):
-    """Make a workspace of a shape and size in `home`, and return the time of each operation on it."""
+def prepare(shape, size, home):
+    """Make a workspace of a shape and size in `home`. Return its doors, and the time of its first build."""
     write_core(home / "docs")
-    os.chdir(home)
-    SHAPES[shape].write(Path("docs"), size)
-    doors = Doors()
-    timings = {FIRST_BUILD: timed(doors, FIRST_BUILD)}
-    SHAPES[shape].age(Path("docs"), size)
-    doors.open()
-    return timings | {operation: timed(doors, operation) for operation in operations}
+    SHAPES[shape].write(home / "docs", size)
+    doors = Doors(home)
+    first_build = timed(doors, FIRST_BUILD)
+    with chdir(home):
+        SHAPES[shape].age(home / "docs", size)
+        doors.open()
+    return doors, first_build
 
 
 def compare(shape, size, home, operations):
-    small, large = (measure(shape, size * n, home / f"{shape}-{n}", operations) for n in (1, 10))
-    return [Row(shape, operation, small[operation], large[operation]) for operation in small]
+    """Time each operation at both sizes in a row, since a machine's speed drifts within minutes."""
+    both, first_builds = zip(*(prepare(shape, size * n, home / f"{shape}-{n}") for n in (1, 10)), strict=True)
+    rows = [Row(shape, operation, *(timed(doors, operation) for doors in both)) for operation in operations]
+    return [Row(shape, FIRST_BUILD, *first_builds), *rows]
+
+
+def warm_up(home, operations):
+    """Do everything once, so that no timing pays for an import."""
+    doors, _ = prepare("tiny", 0, home)
+    for operation in operations:
+        timed(doors, operation)
+    gc.freeze()
 
 
 def table(rows):
@@ -110,22 +140,24 @@ def main():
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the workspaces in this new folder")
     parser.add_argument("--page", type=Path, help="replace the table of this page")
     given = parser.parse_args()
+    if unknown := set(given.shapes) - SHAPES.keys():
+        parser.error(f"there is no shape {min(unknown)}")
     if missing := uncovered():
         sys.exit(f"No operation of wide_operations.py matches: {'  '.join(missing)}")
     for name in [name for name in os.environ if name.startswith("FACTLOOM_")]:
         del os.environ[name]  # they would name your own workspace, or a language model
     operations = [operation for operation in OPERATIONS if re.search(given.only, str(operation))]
-    page, rows = given.page and given.page.absolute(), []
+    rows = []
+    signal.signal(signal.SIGPROF, give_up)
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(given.keep or scratch).absolute()
-        measure("versions", 0, Path(scratch, "warm"), operations)  # so that no timing pays for an import
-        gc.freeze()
+        warm_up(Path(scratch, "warm"), operations)
         for shape in given.shapes or SHAPES:
             rows += (found := compare(shape, given.size, home, operations))
             print(table(found if given.all else worth_showing(found)), flush=True)
     print(f"{sum(row.is_flagged for row in rows)} of {len(rows)} timings grow faster than their job.")
-    if page:
-        page.write_text(TABLE.sub(lambda _: table(worth_showing(rows)), page.read_text()))
+    if given.page:
+        given.page.write_text(TABLE.sub(lambda _: table(worth_showing(rows)), given.page.read_text()))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The four ways in which wide.py reaches the workspace of the current folder."""
+"""The four ways in which wide.py reaches a workspace: commands, Python, HTTP and MCP."""
 
 import asyncio
 import subprocess
@@ -17,7 +17,7 @@ from factloom.cli.group import commands
 from factloom.server import mcp
 from factloom.server.listening import Server
 
-WORKSPACE, TOKEN = Path(".factloom"), "a-token-for-the-benchmark"
+TOKEN = "a-token-for-the-benchmark"
 PIPELINE = """
 from factloom import Pipeline, stage
 
@@ -30,10 +30,10 @@ pipeline = Pipeline("sizes", [size])
 
 
 class Doors:
-    """Commands run in this process, since the start of Python would hide how the quick ones grow."""
+    """Call these from `home`. Commands run in this process: the start of Python would hide their growth."""
 
-    def __init__(self):
-        self.cast = {}
+    def __init__(self, home):
+        self.home, self.workspace, self.cast = home, home / ".factloom", {}
 
     def command(self, line):
         result = CliRunner().invoke(commands, line.format_map(self.cast), catch_exceptions=False)
@@ -70,8 +70,9 @@ class Doors:
 
     def start_a_long_run(self):
         wait = stage(each=True, threads=True, batch=1, rate=10, name="wait")(lambda tick: tick)
-        self.run = Pipeline("waiting", [wait]).start({"tick": Items({str(n): n for n in range(600)})})
-        while factloom.read_status(WORKSPACE).status != "running":
+        ticks = Items({str(number): number for number in range(600)})
+        self.run = Pipeline("waiting", [wait]).start({"tick": ticks}, workspace=self.workspace)
+        while factloom.read_status(self.workspace).status != "running":
             time.sleep(0.02)
 
     def wait_for_the_run(self):
@@ -81,16 +82,17 @@ class Doors:
         """Find the things that operations name, and start the servers."""
         Path("sizes.py").write_text(PIPELINE)
         self.cast = _cast()
-        server = Server(WORKSPACE, "127.0.0.1", 0, names=(), edit=True, token=TOKEN, timeout=60)
+        server = Server(self.workspace, "127.0.0.1", 0, names=(), edit=True, token=TOKEN, timeout=60)
         Thread(target=server.run, daemon=True).start()
         headers = {"authorization": f"Bearer {TOKEN}", "content-type": "application/json"}
         address = server.link.partition("#")[0]
         self.client = httpx.Client(base_url=address, headers=headers, timeout=600, trust_env=False)
-        self.agent = mcp.server(WORKSPACE)
+        self.agent = mcp.server(self.workspace)
         self.http("GET /api/about")
 
 
 def _cast():
+    """Return the IRIs, ids and offsets that the operations write in braces, or as variables."""
     with KnowledgeBase() as kb:
         around = [fact for fact in kb.iter_facts(f"{EX}oslo", inferred=True) if fact.subject.label == "Oslo"]
         around = [fact for fact in around if fact.object.iri.startswith(EX)]

@@ -176,13 +176,14 @@ CHANGING = [
     command("correct reject {fact}"),
     command(f"query '{_braced(LOOKUP)}' --json"),  # the index catches up with one version
     command("correct list"),
-    http('POST /api/correct {{"kind": "reject", "about": ["{fact}"], "undo": true}}'),
+    http('POST /api/correct {{"kind": "different", "about": ["Bouvet", "Ada Lovelace"]}}'),
     command("correct prefer {rival}"),
     command("correct same 'Charles Babbage' 'Grace Hopper'"),
     command("correct different London Bouvet"),
+    command("correct same Oslo Bouvet", HUB),
     command("run sizes.py --files file=docs", SOURCES | DOCUMENT),
     command("graph sizes.py"),
-    command("pause", before="start_a_long_run"),
+    command("pause", before="start_a_long_run"),  # from here to `prune`, each needs those before it
     command("resume"),
     http('POST /api/steer {{"command": "pause"}}'),
     command("stop"),
