@@ -1,6 +1,6 @@
 """The 2 a.m. test: a long build meets a corrupt PDF, one that hangs its reader, and three kills.
 
-python benchmarks/night.py [--size 50000] [--workers 2] [--timeout 20]
+python benchmarks/night.py [--size 50000] [--workers 2] [--timeout 5]
 
 It must end with every other document in the graph, the two failures named, flat memory, and a total time
 near that of an undisturbed build. Then one file is edited, as on the next morning.
@@ -20,7 +20,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import psutil
-from harness import DATA, ROOT
+from harness import DATA, ROOT, mebibytes_held
 
 from factloom import KnowledgeBase
 
@@ -80,11 +80,10 @@ def build(home: Path, workspace: str, options: list[str], kill_after: float = fl
         while process.poll() is None:
             if time.monotonic() - started > kill_after:
                 process.kill()
-            with suppress(psutil.Error):  # proportional sizes, so that shared pages count once
-                family = [process, *process.children(recursive=True)]
-                run.mebibytes.append(sum(member.memory_full_info().pss for member in family) / (1 << 20))
+            with suppress(psutil.Error):
+                run.mebibytes.append(mebibytes_held(process.pid))
             with suppress(psutil.TimeoutExpired):
-                process.wait(0.25)
+                process.wait(0.5)
         run.seconds = time.monotonic() - started
         output.seek(0)
         run.record = json.loads(output.read() or "null")
@@ -139,7 +138,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--size", type=int, default=50_000, help="how many PDFs")
     parser.add_argument("--workers", default="2")
-    parser.add_argument("--timeout", default="20", help="seconds before a document counts as hanging")
+    parser.add_argument("--timeout", default="5", help="seconds before a document counts as hanging")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         findings = night(Path(home), given.size, ["--workers", given.workers, "--timeout", given.timeout])

@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls the library and prints; its module loads on first use."""
 
+import gc
 import sys
 
 from factloom.cli.overview import overview
@@ -12,4 +13,7 @@ def main() -> None:
         return
     from factloom.cli.group import commands
 
-    commands(prog_name="factloom")
+    try:
+        commands(prog_name="factloom")
+    finally:
+        gc.freeze()  # so that Python does not take a large run's state apart, only to exit

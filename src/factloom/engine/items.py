@@ -17,7 +17,7 @@ from factloom.engine.values import FILE, Live, Ref, decode, encode
 
 T = TypeVar("T")
 _SHOWN = 10
-_NUMBER = re.compile(r"/(\d+)(?=/)")
+_NUMBER = re.compile(r"/\d+/")
 
 
 class Failure(Struct, frozen=True):
@@ -194,9 +194,7 @@ def in_order(keys: Collection[str]) -> list[str]:
 
 
 def _padded(key: str) -> str:
-    if key.isdecimal():
-        return key.zfill(20)
-    return _NUMBER.sub(lambda number: "/" + number[1].zfill(20), f"/{key}/")[1:-1]
+    return "/".join([part.zfill(20) if part.isdecimal() else part for part in key.split("/")])
 
 
 def _text(value: object) -> str:

@@ -24,7 +24,12 @@ T = TypeVar("T")
 NAME = "checkpoints.db"
 LARGEST_INLINE = 400
 MOST_HASH_CHUNKS = 50
-OF_STAGE = "scope IN (SELECT id FROM scopes WHERE pipeline = ? AND stage = ?)"
+# The plus drops the affinity of `id`, which would keep SQLite from using the index on `scope`.
+OF_STAGE = "scope IN (SELECT +id FROM scopes WHERE pipeline = ? AND stage = ?)"
+_REMEMBER = """
+INSERT INTO latest VALUES (?, ?, ?, ?)
+ON CONFLICT (pipeline, stage, part) DO UPDATE SET value = excluded.value WHERE value != excluded.value
+"""
 
 
 class Reader:
@@ -140,8 +145,8 @@ class Checkpoints(Reader):
         return ref
 
     def remember(self, pipeline: str, stage: str, part: str, value: object) -> None:
-        """Keep something about a stage's latest run."""
-        self.write("INSERT OR REPLACE INTO latest VALUES (?, ?, ?, ?)", pipeline, stage, part, pack(value))
+        """Keep something about a stage's latest run. What has not changed is not written again."""
+        self.write(_REMEMBER, pipeline, stage, part, pack(value))
 
     def recall(self, pipeline: str, stage: str, part: str, kind: type[T]) -> T | None:
         rows = self.rows(

@@ -24,7 +24,7 @@ from factloom.engine.reuse.bytecode import Reading
 from factloom.engine.reuse.libraries import library_of
 
 MEMOISED = type(lru_cache(len))
-LOCKS = (LockType, RLock, _local)
+_LOCKS = (LockType, RLock, _local)
 _CODE = (FunctionType, type, ModuleType, MEMOISED)
 _NOTHING = Reading("", (), (), (), frozenset())
 _PLAIN = frozenset({str, int, float, bool, bytes, type(None), list, tuple, dict})
@@ -255,4 +255,4 @@ class _Hasher(pickle.Pickler):
             return "view", dict(value)
         if value is sys.stdout or value is sys.stderr:
             return "stream"
-        return "lock" if isinstance(value, LOCKS) else None
+        return "lock" if isinstance(value, _LOCKS) else None

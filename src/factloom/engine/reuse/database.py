@@ -15,6 +15,13 @@ from factloom.engine.values import is_intact
 
 FORMAT = 1
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+# In WAL mode, NORMAL can lose the last commits to a power cut, and cannot corrupt the file.
+_SETTINGS = """
+PRAGMA page_size = 16384;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA trusted_schema = OFF;
+"""
 _SCHEMA = f"""
 CREATE TABLE scopes (id INTEGER PRIMARY KEY, pipeline, stage, fingerprint UNIQUE);
 CREATE TABLE results (scope, id, item, input, output, files, value, PRIMARY KEY (scope, id)) WITHOUT ROWID;
@@ -92,7 +99,7 @@ def _connect(uri: str) -> sqlite3.Connection:
 
 
 def _prepare(db: sqlite3.Connection) -> None:
-    db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA trusted_schema = OFF")
+    db.executescript(_SETTINGS)
     found = db.execute("PRAGMA user_version").fetchone()[0]
     if found == 0:
         db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")

@@ -13,7 +13,7 @@ from factloom.engine.run.context import RunContext
 from factloom.engine.run.saved import STRIKES
 from factloom.engine.run.stages import StageRun
 from factloom.engine.stage import Stage
-from factloom.engine.values import Live, Ref, unique
+from factloom.engine.values import UNIQUE, Ref, unique
 from factloom.engine.work.tasks import Fault, Item, Outcome, Output
 
 _COMPOUND = frozenset({bundles.BUNDLE, bundles.PICKLED_BUNDLE, bundles.SKIP})
@@ -116,11 +116,6 @@ class EachRun(StageRun):
     def _by_content(self) -> bool:
         return self.reusable and "key" not in self.wiring.special
 
-    @cached_property
-    def _must_send_unpicklable(self) -> bool:
-        live = any(type(data) is Live for source in self._sources for _, data in source.refs.values())
-        return live and self.place == "processes" and not self.run.dry_run
-
     def _input_of(self, key: str) -> str:
         if len(self._sources) == 1 and self._by_content:
             return self._sources[0].refs[key][0]
@@ -134,7 +129,11 @@ class EachRun(StageRun):
         self._twins[input_] = []
         if fault := self._failures.get(input_) or (self.saved.strikes and self._set_aside(input_)):
             self._give_up(key, input_, fault)
-        elif self._must_send_unpicklable and any(type(data) is Live for _, data in item[1]):
+        elif (
+            UNIQUE in [digest[0] for digest, _ in item[1]]
+            and self.place == "processes"
+            and not self.run.dry_run
+        ):
             message = "It cannot be pickled, so no worker process can be sent it. Set threads=True."
             self._give_up(key, input_, Fault(message=message))
         else:

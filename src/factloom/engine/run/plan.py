@@ -16,6 +16,7 @@ from factloom.engine.views.record import ErrorRecord, Part, RunRecord, SkipRecor
 from factloom.engine.views.report import duration
 
 MOST_REASONS = 5
+ALWAYS = "it always runs"
 
 
 class StagePlan(Part):
@@ -53,7 +54,7 @@ class Plan(Struct):
         total = (
             "There is no earlier run to estimate the time from."
             if self.seconds is None
-            else f"About {duration(self.seconds)} in all."
+            else f"About {duration(self.seconds)} in all, at each stage's last speed."
         )
         return "\n".join([*lines, total])
 
@@ -86,10 +87,10 @@ def _stage_plan(stage: StageRun, workers: int) -> StagePlan:
 
 def _reasons(stage: StageRun) -> Iterator[str]:
     latest = stage.saved.latest
-    if stage.forced or not stage.reusable:
-        yield (
-            "it is forced" if stage.forced else (stage.stage.cache and stage.code.problem) or "it always runs"
-        )
+    if stage.forced:
+        yield "it is forced"
+    elif not stage.reusable:
+        yield (stage.stage.cache and stage.code.problem) or ALWAYS
     elif isinstance(stage, WholeRun) and stage.reads_the_world:
         yield "it has no inputs, so it reads the outside world"
     elif latest is None:
@@ -136,5 +137,8 @@ def _described(stage: StagePlan) -> str:
     if stage.compute == 0:
         return why or "up to date"
     amount = f" {stage.compute:,} of {stage.items:,} items" if stage.items and stage.items > 1 else ""
-    time = f", about {duration(stage.seconds)}" if stage.seconds is not None else ""
-    return f"would run{amount}{time}: {why}"
+    if stage.seconds is None:
+        return f"would run{amount}: {why}"
+    if stage.reasons == [ALWAYS]:  # it may do only what changed, which its last time does not foretell
+        return f"would run{amount}: {why}, and last took {duration(stage.seconds)}"
+    return f"would run{amount}, about {duration(stage.seconds)}: {why}"

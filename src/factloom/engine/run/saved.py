@@ -94,8 +94,7 @@ class SavedResults:
             seconds = before.seconds if before and seconds is None else seconds
             self._store.remember(*self._names, "latest", Latest(self.parts, seconds))
             self._store.remember(*self._names, "scope", self._scope)
-        if outputs != self.latest_outputs:
-            self._store.remember(*self._names, "outputs", outputs)
+        self._store.remember(*self._names, "outputs", outputs)
 
     @cached_property
     def strikes(self) -> dict[str, tuple[int, str]]:

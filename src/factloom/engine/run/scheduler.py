@@ -41,6 +41,7 @@ class Scheduler:
         for name, stage in self.stages.items():
             stage.before = {other: self.stages[other] for other in graph.dependencies[name]}
         self._rank = {name: rank for rank, name in enumerate(self.stages)}
+        self._top_priority = max((stage.priority for stage in graph.stages.values()), default=0)
         self._active: dict[str, StageRun] = {}
         self._touched = {name for name in self.stages if not graph.dependencies[name]}
         self._ended: set[str] = set()
@@ -114,6 +115,7 @@ class Scheduler:
             stage = self.stages[heapq.heappop(pending)[1]]
             if stage.name in self._ended or not self._step(stage):
                 continue
+            self._start_early(stage)
             for name in self._run.graph.dependants[stage.name]:
                 if name not in self._touched:
                     self._touched.add(name)
@@ -133,6 +135,13 @@ class Scheduler:
         if self._run.options.get("fail_fast") and (stage.counts.failed or stage.status == "failed"):
             self.command("fail")
         return stage.finished or (stage.opened and stage.stage.each)
+
+    def _start_early(self, stage: StageRun) -> None:
+        """Let a stage's first items start their workers while later stages look up their saved results."""
+        is_first = stage.stage.each and stage.stage.priority == self._top_priority and not stage.work_seconds
+        if is_first and not (self.halted or self._paused or self._run.stop_reason or self._run.dry_run):
+            self._run.store.commit()  # a worker reads large inputs from the file
+            self._feed(stage)
 
     def _announce(self, stage: StageRun) -> None:
         if stage.name in self._ended:

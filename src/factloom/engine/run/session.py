@@ -23,6 +23,7 @@ from factloom.engine.retry import RetryPolicy
 from factloom.engine.reuse.checkpoints import Checkpoints
 from factloom.engine.reuse.code import code_digest
 from factloom.engine.run.context import RunContext, is_empty
+from factloom.engine.run.plan import Plan, plan_of
 from factloom.engine.run.scheduler import Inbox, Scheduler
 from factloom.engine.run.verdict import result_of, verdict
 from factloom.engine.stage import names_of
@@ -38,6 +39,9 @@ from factloom.engine.workspace import acquire, take_command
 class Session:
     """Making one checks the call and takes the lock, so `perform` must follow."""
 
+    plan: Plan
+    """What a dry run found, once it is performed."""
+
     def __init__(
         self,
         name: str,
@@ -51,7 +55,7 @@ class Session:
         self._name, self._graph, self._policy, self._inputs = name, graph, policy, dict(inputs)
         self._options, self._dry_run, self._forced = options, dry_run, _forced(graph, options)
         self._workspace = Path(options.get("workspace") or DEFAULT_WORKSPACE).expanduser().resolve()
-        self.workers = options.get("max_workers") or cores()
+        self._workers = options.get("max_workers") or cores()
         self.inbox: Inbox = SimpleQueue()
         self._is_looking = False
         report = Path(path).expanduser().resolve() if (path := options.get("report")) else None
@@ -66,9 +70,7 @@ class Session:
             scheduler.end_unfinished()
             self.journal.emit(verdict(run, scheduler.stages, self.journal.record, scheduler.halted))
             if self._dry_run:
-                from factloom.engine.run.plan import plan_of
-
-                self.plan = plan_of(scheduler.stages, self.journal.record, self.workers)
+                self.plan = plan_of(scheduler.stages, self.journal.record, self._workers)
         return result_of(run, scheduler.stages, self.journal.record)
 
     def _begin(self, held: ExitStack) -> RunContext:
@@ -102,7 +104,7 @@ class Session:
 
     def _schedule(self, run: RunContext) -> Scheduler:
         executors: dict[str, Executor] = {
-            "processes": Pool(self._post, self.workers),
+            "processes": Pool(self._post, self._workers),
             "threads": Threads(self._post, self._workspace, run.store.hashes, run.emit),
         }
         scheduler = Scheduler(run, self.inbox, executors, self._on_tick)

@@ -64,7 +64,7 @@ class Journal:
                 with (self._workspace / LOG).open("ab") as log:
                     log.writelines(self._lines)
                 self._lines.clear()
-            if at_once or (start := time.monotonic()) >= self._due:
+            if at_once or time.monotonic() >= self._due:
                 start, self._unwritten = time.monotonic(), False
                 stats = msgspec.json.format(msgspec.json.encode(self.record.to_dict()))
                 with suppress(PermissionError):  # on Windows, while another terminal reads it
