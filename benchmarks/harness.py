@@ -1,6 +1,7 @@
 """What every benchmark shares: where things are, and timing whole processes with no network but loopback."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -71,6 +72,11 @@ def mebibytes_held(pid):
     process = psutil.Process(pid)
     family = [process, *process.children(recursive=True)]
     return sum(member.memory_full_info().pss for member in family) / (1 << 20)
+
+
+def peak_mebibytes(whose=resource.RUSAGE_SELF):
+    """Return the most memory that this process has held, or the largest of its children that have ended."""
+    return resource.getrusage(whose).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
 
 
 def row(*cells):
