@@ -23,7 +23,7 @@ from wide_operations import FIRST_BUILD, OPERATIONS, Operation, uncovered
 from wide_shapes import SHAPES, write_core
 
 MOST_IF_CONSTANT, MOST_IF_LINEAR, NOISE_SECONDS = 2.5, 16, 0.004
-LONGEST_SECONDS = 30
+LONGEST_SECONDS = 60  # by the wall, since a timer on CPU time would make that clock tick coarsely
 HEADER = (
     "| Operation | Shape | Job | CPU ms | at 10x | wall ms at 10x | Growth |",
     "|---|---|---|--:|--:|--:|--:|",
@@ -52,7 +52,7 @@ class Row(NamedTuple):
 
     @property
     def was_ended(self):
-        return self.operation != FIRST_BUILD and self.large.cpu > LONGEST_SECONDS * 0.99
+        return self.operation != FIRST_BUILD and self.large.wall >= LONGEST_SECONDS
 
     @property
     def is_flagged(self):
@@ -87,10 +87,10 @@ def timed(doors, operation):
             getattr(doors, operation.before)()
         gc.collect()
         began = now()
-        signal.setitimer(signal.ITIMER_PROF, 0 if operation == FIRST_BUILD else LONGEST_SECONDS)
+        signal.setitimer(signal.ITIMER_REAL, 0 if operation == FIRST_BUILD else LONGEST_SECONDS)
         with suppress(TooSlow):
             getattr(doors, operation.door)(operation.text)
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
         return Timing(*(after - before for before, after in zip(began, now(), strict=True)))
 
 
@@ -148,7 +148,7 @@ def main():
         del os.environ[name]  # they would name your own workspace, or a language model
     operations = [operation for operation in OPERATIONS if re.search(given.only, str(operation))]
     rows = []
-    signal.signal(signal.SIGPROF, give_up)
+    signal.signal(signal.SIGALRM, give_up)
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(given.keep or scratch).absolute()
         warm_up(Path(scratch, "warm"), operations)

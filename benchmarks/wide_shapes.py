@@ -109,12 +109,12 @@ def tiny(docs, size):
 def hub(docs, size):
     """Tables and RDF in which everything leads to Oslo or from it, and some people were born twice."""
     rng = random.Random(3)
-    for number in range(max(round(3 * size), 1)):
-        (docs / f"people{number}.csv").write_text(_table(rng, 100, lambda _: "Oslo"))
-        people = [f":person{number}-{row}" for row in range(300)]
+    for number in range(3):
+        (docs / f"people{number}.csv").write_text(_table(rng, round(100 * size), lambda _: "Oslo"))
+        people = [f":person{number}-{row}" for row in range(round(300 * size))]
         lines = [f'{one} wdt:P19 :oslo ; rdfs:label "{_person(rng)}" .' for one in people]
         lines += [f":oslo :honours {one} ." for one in people]
-        lines += [f'{one} wdt:P569 "1901", "1902" .' for one in people[:20]]
+        lines += [f'{one} wdt:P569 "1901", "1902" .' for one in people[::15]]
         (docs / f"people{number}.ttl").write_text(PREFIXES + "\n".join(lines))
 
 
@@ -148,7 +148,7 @@ def versions(docs, size):
 SHAPES = {
     "huge": Shape(Growth.GRAPH | Growth.DOCUMENT | Growth.HUB, huge),
     "tiny": Shape(Growth.GRAPH | Growth.SOURCES | Growth.HUB, tiny),
-    "hub": Shape(Growth.GRAPH | Growth.SOURCES | Growth.HUB, hub),
+    "hub": Shape(Growth.GRAPH | Growth.HUB, hub),
     "classes": Shape(Growth.GRAPH | Growth.DEPTH | Growth.HUB, classes),
     "chain": Shape(Growth.GRAPH | Growth.DEPTH | Growth.HUB, chain),
     "versions": Shape(Growth.VERSIONS, age=versions),
