@@ -76,8 +76,7 @@ def build(
     remembered file, pattern or model, give an empty one: --exclude ''.
     """
     named: list[str | SourceSpec] = [*sources, *(SourceSpec(urls=file) for file in urls)]
-    given = {key: _without_blanks(key, value) for key, value in flags.items() if value not in (None, ())}
-    given = _with_language_model(given, workspace, config)
+    given = _with_language_model(_given(flags), workspace, config)
 
     def once() -> RunRecord:
         run = partial(build_knowledge_base, named, workspace, config, **{**given, **options})
@@ -97,11 +96,13 @@ def build(
         raise SystemExit(exit_code(once()))
 
 
-def _without_blanks(option: str, value: object) -> object:
-    """Read an empty value as none. An unset variable of the shell must not lift a budget, though."""
-    if isinstance(value, tuple):
-        return tuple(filter(None, value))
-    return None if option == "model" and not value else value
+def _given(flags: dict[str, Any]) -> dict[str, Any]:
+    """Return the flags that were given. An empty pattern, file or model stands for none."""
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    given |= {name: tuple(filter(None, value)) for name, value in given.items() if isinstance(value, tuple)}
+    if given.get("model") == "":  # but not a budget, which an unset variable of the shell must not lift
+        given["model"] = None
+    return given
 
 
 def _with_language_model(flags: dict[str, Any], workspace: Path, config: str | None) -> dict[str, Any]:
