@@ -10,6 +10,7 @@ from typing import Any, Self, Unpack, overload
 
 from msgspec import Struct
 
+from factloom.engine.classes import own_annotations
 from factloom.engine.errors import PipelineDefinitionError
 from factloom.engine.options import Retry, StageOptions, check_options
 
@@ -64,7 +65,7 @@ class Stage:
     """The step that it was made from, if any."""
 
     def __init_subclass__(cls) -> None:
-        is_named = "name" in vars(cls) or "name" in inspect.get_annotations(cls)
+        is_named = "name" in vars(cls) or "name" in own_annotations(cls)
         if not is_named and getattr(cls, "name", "") in ("", cls.__mro__[1].__name__):
             cls.name = cls.__name__
 

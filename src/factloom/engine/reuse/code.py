@@ -19,6 +19,7 @@ from typing import Any
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from factloom.engine.classes import own_annotations, own_members
 from factloom.engine.reuse import bytecode
 from factloom.engine.reuse.bytecode import Reading
 from factloom.engine.reuse.libraries import library_of
@@ -198,8 +199,8 @@ def _contents(cell: Any) -> object:
 
 
 def _class_members(kind: type) -> list[tuple[str, object]]:
-    members: list[tuple[str, object]] = []
-    for name, member in sorted(vars(kind).items()):
+    members: list[tuple[str, object]] = [("__annotations__", repr(own_annotations(kind)))]
+    for name, member in sorted(own_members(kind).items()):
         if isinstance(member, staticmethod | classmethod):
             members.append((name, member.__func__))
         elif isinstance(member, property):
@@ -210,8 +211,6 @@ def _class_members(kind: type) -> list[tuple[str, object]]:
             members.append((name, vars(member)))
         elif name == "_member_map_":  # an enum's members may be pickled by name alone
             members.append((name, {key: one.value for key, one in member.items()}))
-        elif name == "__annotations__":
-            members.append((name, repr(member)))
         elif isinstance(member, FunctionType) or name in _DUNDER_DATA or _is_data(name, member):
             members.append((name, member))
     return members

@@ -23,6 +23,7 @@ from msgspec import Struct, defstruct, field
 from msgspec.structs import fields, replace
 
 from factloom.engine import values
+from factloom.engine.classes import own_members
 from factloom.engine.errors import FatalError
 from factloom.engine.reuse import bytecode
 from factloom.engine.reuse.code import MEMOISED, module_of, shallow_digest
@@ -171,7 +172,9 @@ def _struct_by_value(kind: type[Struct]) -> tuple[Any, ...]:
     declared = [
         (f.name, f.type, {"default": f.default, "default_factory": f.default_factory}) for f in fields(kind)
     ]
-    members = {name: one for name, one in vars(kind).items() if isinstance(one, FunctionType | property)}
+    members = {
+        name: one for name, one in own_members(kind).items() if isinstance(one, FunctionType | property)
+    }
     return _struct, (kind.__qualname__, declared, options), members, None, None, _set_members
 
 
