@@ -53,7 +53,7 @@ class Reasoner:
                 rulebook.keep(
                     draft, [("my.rules", "prefix : <http://example.org/> " + rules)] if rules else []
                 )
-                infer(draft)
+                infer(draft, effort=1)
                 upkeep.mark_done(draft, upkeep.INFER)
                 stored.keep_setting(draft, "priority", priority)
                 checking.check(draft)

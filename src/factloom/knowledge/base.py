@@ -73,13 +73,13 @@ class KnowledgeBase:
         listed = (found for found in lookup.search(snapshot, term) if lookup.is_listed(snapshot, found))
         return (lookup.entity(snapshot, found) for found in listed)
 
-    def why(self, id: str) -> Proof | Entity:
+    def why(self, id: str, *, max_evidence: int | None = None) -> Proof | Entity:
         """Return the proof of the fact with this id, or the entity of an IRI or name, with its reasons."""
         snapshot = self.snapshot
         if triple := facts.by_id(snapshot, id):
             from factloom.knowledge.infer import prove
 
-            if proof := prove(snapshot, triple):
+            if proof := prove(snapshot, triple, max_evidence):
                 return proof
         found = [lookup.entity(snapshot, term) for term in lookup.named(snapshot, id)]
         if not found:
@@ -104,11 +104,11 @@ class KnowledgeBase:
         """Return the sets of facts that cannot all be true."""
         return list(self.iter_conflicts())
 
-    def iter_conflicts(self) -> Iterator[Conflict]:
-        """Yield what `conflicts` returns, one at a time."""
+    def iter_conflicts(self, *, offset: int = 0, max_evidence: int | None = None) -> Iterator[Conflict]:
+        """Yield what `conflicts` returns, one at a time, from `offset` on."""
         from factloom.knowledge.check import conflicts
 
-        return iter(conflicts(self.snapshot))
+        return conflicts(self.snapshot, offset, max_evidence)
 
     def versions(self) -> list[Version]:
         """Return the published versions, oldest first."""

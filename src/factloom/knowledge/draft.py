@@ -30,7 +30,9 @@ class Draft(Snapshot):
         super().__init__(workspace)
 
     def _pin(self, wanted: int | None) -> int:
-        self.db.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA cache_size = -{CACHE_KIB}")
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        for schema in ("main", "temp"):
+            self.db.execute(f"PRAGMA {schema}.cache_size = -{CACHE_KIB}")
         database.show(self.db, database.histories(self.db), None)
         return database.latest_version(self.db) + 1
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from factloom.knowledge import passages, terms
 from factloom.knowledge.errors import KnowledgeError
 from factloom.knowledge.snapshot import Snapshot
-from factloom.knowledge.terms import XSD, Triple
+from factloom.knowledge.terms import XSD, Term, Triple
 from factloom.records import DATE, NUMBER, Evidence, Fact, Node, Predicate
 
 _LITERAL_TYPES = {XSD + name: DATE for name in ("date", "dateTime", "gYear", "gYearMonth")} | {
@@ -29,6 +29,11 @@ def node(snapshot: Snapshot, term: int) -> Node:
     if datatype:
         return Node(None, value, _LITERAL_TYPES.get(datatype, type_ or None), datatype, language or None)
     return Node(value, label or terms.local_name(value), type_ or None)
+
+
+def as_predicate(node: Node) -> Predicate:
+    """Describe a term as the middle of a fact."""
+    return Predicate(_value(node), node.label)
 
 
 def evidence(snapshot: Snapshot, triple: Triple, limit: int | None = None) -> Iterator[Evidence]:
@@ -56,7 +61,7 @@ def load(snapshot: Snapshot, triples: Iterable[Triple], max_evidence: int | None
         ).fetchone()
         if row:
             subject, relation, object_ = map(describe, triple)
-            predicate = Predicate(_value(relation), relation.label)
+            predicate = as_predicate(relation)
             cited = () if row[1] else tuple(evidence(snapshot, triple, max_evidence))
             yield Fact(
                 identify(subject, predicate, object_),
@@ -80,6 +85,12 @@ def identify(subject: Node, predicate: Predicate, object_: Node) -> str:
     """Return the id of the fact with these parts."""
     literal = (object_.datatype or "", object_.language or "")
     return terms.format_id(terms.fact_number(_value(subject), predicate.iri, _value(object_), *literal))
+
+
+def terms_of(fact: Fact) -> tuple[Term, Term, Term]:
+    """Return the subject, predicate and object of a fact as terms."""
+    literal = (fact.object.datatype or "", fact.object.language or "")
+    return Term(_value(fact.subject)), Term(fact.predicate.iri), Term(_value(fact.object), *literal)
 
 
 def by_id(snapshot: Snapshot, id: str) -> Triple | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple
 
+from factloom.knowledge import facts, terms
 from factloom.knowledge.infer.proofs import Prover, leaves
 from factloom.knowledge.ontology import stored
 from factloom.knowledge.terms import Triple
@@ -54,19 +55,24 @@ class Policy:
         The sources of a side that agrees with it count too: "1867" speaks for "7 November 1867" against 1868.
         """
         query = "SELECT 1 FROM verdict WHERE s = ? AND p = ? AND o = ? AND kind = 'prefer'"
-        stated = [{evidence.source for evidence in leaf.evidence} for leaf in leaves(proof)]
-        agreeing = {evidence.source for ally in allies for evidence in ally.evidence}
-        priority = min(max(map(self._priority_of, keys), default=0) for keys in stated)
-        sources = min(self._independent(keys | agreeing) for keys in stated)
-        return _Support(bool(self.snapshot.value(query, *triple)), priority, sources)
+        stated = [self._sources(leaf) for leaf in leaves(proof)]
+        agreeing = {digest for ally in allies for digest in self._sources(ally).values()}
+        priority = min(max(map(self._priority_of, sources), default=0) for sources in stated)
+        independent = min(len({*sources.values(), *agreeing}) for sources in stated)
+        return _Support(bool(self.snapshot.value(query, *triple)), priority, independent)
+
+    def _sources(self, fact: Fact) -> dict[str, str]:
+        """Return the sources that state a fact, each with the digest that it shares with its copies."""
+        rows = self.snapshot.db.execute(
+            """SELECT key, digest FROM evidence CROSS JOIN claim ON claim.id = evidence.claim
+               CROSS JOIN source ON source.id = claim.source WHERE s = ? AND p = ? AND o = ?""",
+            [terms.find(self.snapshot.db, term) for term in facts.terms_of(fact)],
+        )
+        return dict(rows)
 
     def _priority_of(self, key: str) -> int:
         listed = (place for place, pattern in enumerate(self._priority) if _matches(key, pattern))
         return len(self._priority) - next(listed, len(self._priority))
-
-    def _independent(self, keys: set[str]) -> int:
-        """Count sources, but copies of one text only once."""
-        return len({self.snapshot.value("SELECT digest FROM source WHERE key = ?", key) for key in keys})
 
 
 def _matches(key: str, pattern: str) -> bool:

@@ -12,7 +12,7 @@ from factloom.knowledge.infer import rules
 from factloom.knowledge.infer.proofs import Prover
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import Triple
-from factloom.records import Conflict, Predicate
+from factloom.records import Conflict
 
 
 def count_conflicts(snapshot: Snapshot) -> int:
@@ -20,15 +20,17 @@ def count_conflicts(snapshot: Snapshot) -> int:
     return int(snapshot.value("SELECT count(*) FROM conflict"))
 
 
-def conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
-    """Yield the conflicts, in the order of their subjects' IRIs."""
+def conflicts(snapshot: Snapshot, offset: int = 0, max_evidence: int | None = None) -> Iterator[Conflict]:
+    """Yield the conflicts, in the order of their subjects' IRIs, from the `offset`th on."""
     rows = snapshot.db.execute(
         """SELECT s, kind, about, o, message FROM conflict
            CROSS JOIN term ts ON ts.id = s CROSS JOIN term ta ON ta.id = about
            LEFT JOIN term tob ON tob.id = o
-           ORDER BY ts.value, kind, ta.value, tob.value, tob.datatype, tob.language, message"""
+           ORDER BY ts.value, kind, ta.value, tob.value, tob.datatype, tob.language, message
+           LIMIT -1 OFFSET ?""",
+        (offset,),
     )
-    prover = Prover(snapshot)
+    prover = Prover(snapshot, max_evidence)
     policy = Policy(prover)
     for subject, kind, about, value, message in rows:
         if kind == VALUES:
@@ -68,9 +70,8 @@ def _broken_rule(prover: Prover, policy: Policy, subject: int, name: int) -> Con
 
 def _conflict(policy: Policy, subject: int, about: int, rivals: Rivals, reason: str) -> Conflict:
     ranked, grounds = policy.rank(rivals)
-    relation = facts.node(policy.snapshot, about)
     preferred = ranked[0].id if grounds else None
     if any(rivals.values()):
         reason += f" Preferred: {grounds}." if grounds else " No side is better supported."
-    predicate = Predicate(relation.iri or relation.label, relation.label)
+    predicate = facts.as_predicate(facts.node(policy.snapshot, about))
     return Conflict(facts.node(policy.snapshot, subject), predicate, tuple(ranked), preferred, reason)

@@ -8,23 +8,22 @@ weakest premise of its best proof, which does not depend on the order of the wor
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import count
 
 from factloom.knowledge import terms
 from factloom.knowledge.draft import Draft
-from factloom.knowledge.errors import KnowledgeError
+from factloom.knowledge.infer.budget import Budget
 from factloom.knowledge.infer.conditions import TOGETHER
+from factloom.knowledge.infer.hops import OBSTACLE, by_hops
 from factloom.knowledge.infer.joins import Join, Joins
 from factloom.knowledge.infer.rules import Pattern, Rule
+from factloom.knowledge.terms import OWL, Term
 
-STEPS, STEPS_PER_FACT = 2_000_000_000, 5_000
-"""The work allowed, in instructions of SQLite, so that a refusal does not depend on the machine."""
+AXIOMATIC = 2.0
+"""The confidence of an axiom. As no fact has more than 1, it marks what follows from the ontology alone."""
 
-_TICK = 100_000
-_TRIPLES = "(s INTEGER, p INTEGER, o INTEGER, confidence REAL, PRIMARY KEY (p, o, s)) WITHOUT ROWID"
+_TRIPLES = "(s INTEGER, p INTEGER, o INTEGER, confidence REAL, {} PRIMARY KEY (p, o, s)) WITHOUT ROWID"
 _SAME = "b.s = t.s AND b.p = t.p AND b.o = t.o"
 _REJECTED = f"EXISTS (SELECT 1 FROM verdict b WHERE {_SAME} AND kind = 'reject')"
 
@@ -38,42 +37,30 @@ def workbench(draft: Draft) -> Iterator[None]:
     row in `belief` may differ from their fact or lemma.
     """
     with ExitStack() as stack:
-        for table in ("touched", "doubted", "changed", "delta", "found"):
-            stack.enter_context(draft.scratch(table, _TRIPLES))
+        for table in ("touched", "doubted", "changed"):
+            stack.enter_context(draft.scratch(table, _TRIPLES.format("")))
+        for table in ("delta", "found"):
+            stack.enter_context(draft.scratch(table, _TRIPLES.format("shortcut INTEGER,")))
         stack.enter_context(draft.scratch("delta_predicate", "(p INTEGER PRIMARY KEY)"))
         yield
 
 
 def update(draft: Draft, rules: Sequence[Rule], effort: float) -> None:
     """Bring `belief` in line with `touched`, unless that takes too many steps for a graph of its size."""
-    closure = _Closure(draft, rules)
-    size = draft.value(
-        "SELECT (SELECT count(*) FROM touched) + (SELECT coalesce(max(facts), 0) FROM version)"
-    )
-    allowed, ticks = effort * (STEPS + STEPS_PER_FACT * size) / _TICK, count()
-    draft.db.set_progress_handler(lambda: next(ticks) > allowed, _TICK)
-    try:
+    facts = draft.value("SELECT (SELECT count(*) FROM touched) + coalesce(max(facts), 0) FROM version")
+    budget = Budget(facts, effort)
+    closure = _Closure(draft, list(by_hops(rules)), budget)
+    with budget.watching(draft.db):
         if draft.value("SELECT 1 FROM belief"):
             closure.retract()
         closure.extend()
-    except sqlite3.OperationalError:
-        if next(ticks) <= allowed:
-            raise
-        raise KnowledgeError(
-            "Inference was stopped, as it grows far faster than the graph. "
-            f"It was at the rule “{closure.rule}”. Look for a key that very many things share, or a very "
-            "long chain. Mend the data or the ontology, or raise `inference_effort`."
-        ) from None
-    finally:
-        draft.db.set_progress_handler(None, 0)
 
 
 class _Closure:
-    def __init__(self, draft: Draft, rules: Sequence[Rule]) -> None:
-        self._draft, self._run, self._rules = draft, draft.db.execute, rules
+    def __init__(self, draft: Draft, rules: Sequence[Rule], budget: Budget) -> None:
+        self._draft, self._run, self._rules, self._budget = draft, draft.db.execute, rules, budget
         self._joins = Joins(draft.db, lambda term: terms.intern(draft.db, term))
         self._joins.define_functions()
-        self.rule = ""
         self._plans: dict[tuple[int, int, str], Join] = {}
         self._present: set[tuple[int | None, int | None]] = set()
 
@@ -85,22 +72,24 @@ class _Closure:
                 WHERE t.confidence < b.confidence OR t.confidence IS NULL AND (given OR {_REJECTED})"""
         )
         self._run(
-            "INSERT INTO delta SELECT s, p, o, b.confidence FROM doubted CROSS JOIN belief b USING (s, p, o)"
+            """INSERT INTO delta SELECT s, p, o, b.confidence, FALSE
+               FROM doubted CROSS JOIN belief b USING (s, p, o)"""
         )
         while predicates := self._predicates_in("delta"):
-            for join in self._firings(predicates, skip=TOGETHER):
+            for _, join in self._firings(predicates, skip=TOGETHER):
                 self._run(
-                    f"""INSERT OR IGNORE INTO found SELECT {join.head}, NULL {join.clauses} AND EXISTS (
+                    f"""INSERT OR IGNORE INTO found SELECT {join.head}, NULL, FALSE
+                        {join.clauses} AND EXISTS (
                             SELECT 1 FROM belief b WHERE (b.s, b.p, b.o) = ({join.head})
                             AND NOT b.given AND b.confidence <= {join.confidence})"""
                 )
             self._run("DELETE FROM delta")
             self._run(
-                f"""INSERT INTO delta SELECT s, p, o, belief.confidence
+                f"""INSERT INTO delta SELECT s, p, o, belief.confidence, FALSE
                     FROM found t CROSS JOIN belief USING (s, p, o)
                     WHERE NOT EXISTS (SELECT 1 FROM doubted b WHERE {_SAME})"""
             )
-            self._run("INSERT INTO doubted SELECT * FROM delta")
+            self._run("INSERT INTO doubted SELECT s, p, o, confidence FROM delta")
             self._run("DELETE FROM found")
         self._run("DELETE FROM belief WHERE (s, p, o) IN (SELECT s, p, o FROM doubted)")
         self._derive_again()
@@ -113,13 +102,14 @@ class _Closure:
         predicates = self._predicates_in("doubted")
         for rule in self._live_rules():
             if self._could_match(rule.head, predicates):
-                self._conclude(self._joins.ending_at(rule, "doubted"))
+                self._budget.rule = rule.name
+                self._conclude(rule, self._joins.ending_at(rule, "doubted"))
 
     def extend(self) -> None:
         """Add what is given and what was found, and all that follows."""
         self._run(
-            """INSERT INTO delta SELECT t.* FROM touched t LEFT JOIN belief b USING (s, p, o)
-               WHERE t.confidence > coalesce(b.confidence, -1)"""
+            """INSERT INTO delta SELECT t.*, FALSE FROM touched t LEFT JOIN belief b USING (s, p, o)
+               WHERE t.confidence > coalesce(b.confidence, -1) OR t.confidence = b.confidence AND NOT given"""
         )
         self._run(
             """INSERT OR REPLACE INTO belief SELECT *, TRUE FROM touched
@@ -127,33 +117,56 @@ class _Closure:
         )
         self._accept()
         while predicates := self._predicates_in("delta"):
-            for join in self._firings(predicates):
-                self._conclude(join)
+            for rule, join in self._firings(predicates):
+                self._conclude(rule, join)
             self._run("DELETE FROM delta")
             self._accept()
 
-    def _conclude(self, join: Join) -> None:
-        self._run(
-            f"""INSERT INTO found SELECT {join.head}, {join.confidence} {join.clauses} AND NOT EXISTS (
-                    SELECT 1 FROM belief b WHERE (b.s, b.p, b.o) = ({join.head})
-                    AND (b.given OR b.confidence >= {join.confidence}))
-                ON CONFLICT DO UPDATE SET confidence = excluded.confidence
-                WHERE excluded.confidence > found.confidence"""
+    def _conclude(self, rule: Rule, join: Join) -> None:
+        drawn = self._run(
+            f"""INSERT INTO found SELECT {join.head}, {join.confidence}, {rule.makes_shortcuts}
+                {join.clauses} AND NOT EXISTS (
+                    SELECT 1 FROM belief b
+                    WHERE (b.s, b.p, b.o) = ({join.head}) AND b.confidence >= {join.confidence})
+                LIMIT ? ON CONFLICT DO UPDATE SET confidence = max(confidence, excluded.confidence),
+                    shortcut = iif((excluded.confidence, excluded.shortcut) > (confidence, shortcut),
+                                   excluded.shortcut, shortcut)""",
+            (self._budget.conclusions + 1,),
         )
+        self._budget.spend(drawn.rowcount)
 
     def _accept(self) -> None:
         """Believe what was found, unless it is given or rejected, and add it to the next round."""
-        self._run(
-            """DELETE FROM found WHERE (s, p, o) IN (SELECT s, p, o FROM verdict WHERE kind = 'reject')"""
-        )
-        self._run(
-            f"""DELETE FROM found AS t
-                WHERE EXISTS (SELECT 1 FROM touched b WHERE {_SAME} AND confidence IS NOT NULL)"""
-        )
-        self._run("INSERT OR REPLACE INTO belief SELECT *, FALSE FROM found")
-        self._run("INSERT OR IGNORE INTO changed SELECT * FROM found")
+        self._turn_away()
+        self._thin_sameness()
+        self._run("INSERT OR REPLACE INTO belief SELECT s, p, o, confidence, FALSE FROM found")
+        self._run("INSERT OR IGNORE INTO changed SELECT s, p, o, confidence FROM found")
         self._run("INSERT INTO delta SELECT * FROM found")
         self._run("DELETE FROM found")
+
+    def _turn_away(self) -> None:
+        """Drop the conclusions that a source or the user has settled, and find their ends to be obstacles."""
+        settled = f"EXISTS (SELECT 1 FROM belief b WHERE {_SAME} AND given) OR {_REJECTED}"
+        dropped = self._run(f"DELETE FROM found AS t WHERE {settled} RETURNING s, o")
+        ends = {end for row in dropped for end in row}
+        self._draft.db.executemany(
+            f"""INSERT INTO found SELECT ?1, ?2, ?1, {AXIOMATIC}, FALSE
+                WHERE NOT EXISTS (SELECT 1 FROM belief WHERE (s, p, o) = (?1, ?2, ?1))""",
+            ((end, self._joins.constant(OBSTACLE)) for end in ends),
+        )
+
+    def _thin_sameness(self) -> None:
+        """Things that share a key are found the same in every pair. Keep as hops only those to the first."""
+        self._run(
+            """UPDATE found AS t SET shortcut = TRUE WHERE p = ? AND NOT shortcut AND EXISTS (
+                   SELECT 1 FROM found onward CROSS JOIN found back
+                   WHERE (onward.p, onward.o) = (t.p, t.o)
+                   AND onward.s = (SELECT min(s) FROM found WHERE p = t.p AND o = t.o)
+                   AND (back.s, back.p, back.o) = (t.s, t.p, onward.s)
+                   AND onward.s < min(t.s, t.o)
+                   AND min(onward.confidence, back.confidence) >= t.confidence)""",
+            (self._joins.constant(Term(OWL + "sameAs")),),
+        )
 
     def _predicates_in(self, table: str) -> set[int]:
         """Return a table's predicates, and put them in `delta_predicate`."""
@@ -161,16 +174,16 @@ class _Closure:
         rows = self._run(f"INSERT INTO delta_predicate SELECT DISTINCT p FROM {table} RETURNING p")
         return {predicate for (predicate,) in rows}
 
-    def _firings(self, predicates: set[int], skip: str = "") -> Iterator[Join]:
-        """Yield the joins in which a premise is in `delta`."""
+    def _firings(self, predicates: set[int], skip: str = "") -> Iterator[tuple[Rule, Join]]:
+        """Yield the rules and joins in which a premise is in `delta`."""
         for rule in self._live_rules():
             for index, pattern in enumerate(rule.body):
                 if self._could_match(pattern, predicates):
                     key = id(rule), index, skip
                     if key not in self._plans:
                         self._plans[key] = self._joins.starting_at(rule, index, "delta", skip)
-                    self.rule = rule.name
-                    yield self._plans[key]
+                    self._budget.rule = rule.name
+                    yield rule, self._plans[key]
 
     def _could_match(self, pattern: Pattern, predicates: set[int]) -> bool:
         predicate = self._joins.constant(pattern[1])

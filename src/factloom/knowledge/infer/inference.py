@@ -7,11 +7,9 @@ from math import inf
 from factloom.knowledge import terms
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.infer import closure, rulebook
+from factloom.knowledge.infer.closure import AXIOMATIC
 from factloom.knowledge.ontology.stored import BLANK
 from factloom.knowledge.terms import OWL, RDF, RDFS, Term
-
-AXIOMATIC = 2.0
-"""The confidence of an axiom. As no fact has more than 1, it marks what follows from the ontology alone."""
 
 _RULES_USED = "inferred with"
 _TRUE_OF_ITSELF = (

@@ -16,9 +16,9 @@ from factloom.knowledge.terms import Triple
 from factloom.records import Proof
 
 
-def prove(snapshot: Snapshot, triple: Triple) -> Proof | None:
+def prove(snapshot: Snapshot, triple: Triple, max_evidence: int | None = None) -> Proof | None:
     """Return a fact with its evidence or, if it is inferred, with the tree of what it follows from."""
-    return Prover(snapshot).prove(triple)
+    return Prover(snapshot, max_evidence).prove(triple)
 
 
 def leaves(proof: Proof) -> Iterator[Proof]:
@@ -33,10 +33,10 @@ def leaves(proof: Proof) -> Iterator[Proof]:
 
 
 class Prover:
-    """Proves facts of one snapshot."""
+    """Proves facts of one snapshot, with at most `max_evidence` quotes for each stated fact."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, max_evidence: int | None = None) -> None:
+        self.snapshot, self._max_evidence = snapshot, max_evidence
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -47,7 +47,7 @@ class Prover:
         return Paths(self.matcher)
 
     def prove(self, triple: Triple) -> Proof | None:
-        fact = next(facts.load(self.snapshot, [triple]), None)
+        fact = next(facts.load(self.snapshot, [triple], self._max_evidence), None)
         if fact is None:
             return None
         if not fact.inferred:

@@ -18,7 +18,7 @@ from factloom.knowledge.terms import Term
 CONTESTED, WITHIN, RIVAL_AT = helper("contested"), helper("within"), helper("rivalAt")
 
 _FILES = [Path(__file__).with_name(name) for name in ("owl.rules", "conflicts.rules")]
-_REVISION = 4  # raise it when the code, and not the files, changes what is inferred
+_REVISION = 5  # raise it when the code, and not the files, changes what is inferred
 
 
 def keep(draft: Draft, files: Sequence[tuple[str, str]]) -> None:

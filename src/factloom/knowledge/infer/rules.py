@@ -42,6 +42,7 @@ class Rule(NamedTuple):
     conditions: tuple[Condition, ...]
     head: Pattern
     least: float = 0.0
+    makes_shortcuts: bool = False
 
     @property
     def is_transitive(self) -> bool:
