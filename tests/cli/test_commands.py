@@ -1,8 +1,11 @@
 import json
+import os
+import pty
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import samples
@@ -138,7 +141,8 @@ def test_a_hub_model_that_was_downloaded_once_is_used_offline(folder, cli, tmp_p
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     folder.write("a.txt", CURIE)
-    assert "did not give it" in cli("build", "docs", "--model", "acme/other").stderr
+    for absent in ("acme/other", "acme/not--allowed"):
+        assert "did not give it" in cli("build", "docs", "--model", absent).stderr
     assert records(cli("build", "docs", "--model", "acme/relations", "--json"))[0]["metrics"]["facts"]
 
 
@@ -193,3 +197,29 @@ def test_init_writes_paths_and_globs_from_the_folder_of_its_file(folder, cli, tm
     (tmp_path / "conf").mkdir()
     cli("init", "docs/*.ttl", "--config", "conf/mine.yaml")
     assert records(cli("build", "--config", "conf/mine.yaml", "--json"))[0]["metrics"]["facts"] == 1
+
+
+def test_odd_arguments_and_outputs_get_an_answer_or_a_message(folder, build, cli, workspace, monkeypatch):
+    folder.write("a.ttl", ":a :p :b .")
+    build()
+    assert "a — p → b" in cli("facts", "--limit", 10**30).stdout
+    assert "No facts about ''" in cli("facts", "").stderr
+    assert "Error: An argument holds bytes" in cli("facts", os.fsdecode(b"caf\xe9")).stderr
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "factloom", "facts", "-w", workspace]
+        said = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True).stderr
+    assert ("Make room" in said, "Traceback" in said) == (True, False)
+    monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
+    assert r"a \u2014 p \u2192 b" in cli("facts").stdout
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_terminal_gets_colour_unless_it_asks_for_none(folder, build, workspace, no_color):
+    folder.write("a.ttl", ":a :p :b .")
+    build()
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "factloom", "facts", "-w", workspace]
+    subprocess.run(command, stdout=terminal, env=os.environ | {"NO_COLOR": no_color}, check=True)
+    assert (b"\x1b[" in os.read(screen, 4096)) == (not no_color)
+    os.close(screen)
+    os.close(terminal)

@@ -39,7 +39,7 @@ def _from_hub(name: str, files: list[str], needed: list[str]) -> Path:
         raise PipelineDefinitionError(
             f"There is no folder {name}. To take it from the hub, run: pip install 'factloom[hub]'"
         ) from None
-    with suppress(OSError):
+    with suppress(OSError, ValueError):  # no copy, or a name that the hub does not allow
         folder = Path(snapshot_download(name, allow_patterns=files, local_files_only=True))
         if all((folder / file).is_file() for file in needed):
             return folder

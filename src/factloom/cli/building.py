@@ -75,6 +75,8 @@ def build(
     The workspace remembers its sources and options, so `factloom build` alone brings it up to date. To drop a
     remembered file, pattern or model, give an empty one: --exclude ''.
     """
+    if dry_run and watch:
+        raise click.UsageError("--dry-run builds nothing, so there is nothing to --watch.")
     named: list[str | SourceSpec] = [*sources, *(SourceSpec(urls=file) for file in urls)]
     given = _with_language_model(_given(flags), workspace, config)
 

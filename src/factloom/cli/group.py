@@ -1,8 +1,11 @@
-"""Finding a command by its name, and turning the library's refusals into exit code 2."""
+"""Finding a command by its name, and turning the library's refusals into messages."""
 
 from __future__ import annotations
 
+import errno
 import gc
+import io
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from importlib import import_module
@@ -55,13 +58,25 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except Exception as error:
-            from factloom.cli.common import plain
-            from factloom.engine import PipelineDefinitionError
-            from factloom.knowledge.errors import KnowledgeError
-
-            if isinstance(error, PipelineDefinitionError | KnowledgeError):
-                raise UserError(plain(str(error))) from error
+            if explained := _explained(error):
+                raise explained from error
             raise
+
+
+def _explained(error: Exception) -> click.ClickException | None:
+    """Return an error as a message, unless it is a fault of the program's, which needs its traceback."""
+    from factloom.cli.common import plain
+    from factloom.engine import PipelineDefinitionError
+    from factloom.knowledge.errors import KnowledgeError
+
+    match error:
+        case PipelineDefinitionError() | KnowledgeError():
+            return UserError(plain(str(error)))
+        case UnicodeEncodeError() if any(error.object[error.start] in word for word in sys.argv):
+            return UserError("An argument holds bytes that are not UTF-8 text. Set the terminal to UTF-8.")
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return click.ClickException(f"{error.strerror}. Make room, and give the command again.")
+    return None
 
 
 @click.group(
@@ -70,5 +85,10 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="factloom")
-def commands() -> None:
+@click.pass_context
+def commands(context: click.Context) -> None:
     """Every command, by name."""
+    if os.environ.get("NO_COLOR"):
+        context.color = False
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack an arrow, or a document's script
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -15,7 +16,13 @@ from factloom.knowledge import KnowledgeBase
 at_option = click.option(
     "--at", type=click.IntRange(0), metavar="VERSION", help="Read this version, not the latest."
 )
-limit_option = click.option("--limit", type=click.IntRange(0), metavar="N", help="Print the first N only.")
+limit_option = click.option(
+    "--limit",
+    type=click.IntRange(0),
+    callback=lambda _context, _option, limit: limit and min(limit, sys.maxsize),
+    metavar="N",
+    help="Print the first N only.",
+)
 
 
 def words_argument(name: str, required: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -47,7 +47,7 @@ def facts(
 def _if_no_facts(kb: KnowledgeBase, term: str | None, is_filtered: bool) -> str:
     if is_filtered:
         return f"No fact{f' about {term!r}' if term else ''} passes these options."
-    if not term:
+    if term is None:
         return "The graph has no facts."
     if kb.entities(term, limit=1):
         return (
@@ -63,7 +63,7 @@ def _if_no_facts(kb: KnowledgeBase, term: str | None, is_filtered: bool) -> str:
 @json_option
 def entities(kb: KnowledgeBase, term: str | None, limit: int | None, as_json: bool) -> None:
     """List the entities that TERM (a name, some words of one, or an IRI) refers to, or all entities."""
-    none = f"No entity has a name like {term!r}." if term else "The graph has no entities."
+    none = f"No entity has a name like {term!r}." if term is not None else "The graph has no entities."
     print_all(islice(kb.iter_entities(term), limit), as_json, lambda e: [display.entity_line(e)], none)
 
 
