@@ -78,7 +78,7 @@ def export(checkpoint: Path, folder: Path) -> None:
         window, [[Tagged(word, word, "Other") for word in words] for words in [(0, 7), (2,), (4,)]]
     )
     words = {name: torch.from_numpy(getattr(window, name)) for name in ("ids", "shapes", "firsts")}
-    pairs = {name: torch.from_numpy(value) for name, value in layout.inputs().items()}
+    pairs = {name: torch.from_numpy(value) for name, value in layout._asdict().items()}
     _, states, attention = model.encoder(**words)
     ends = {"states": states, "firsts": pairs["firsts"][:2], "lasts": pairs["lasts"][:2]}
     network.attend = FusedAttention.apply

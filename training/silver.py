@@ -49,7 +49,7 @@ class Labeller:
 
     def read(self, text: str) -> tuple[list[Marked], set[tuple[int, int, str]]]:
         """Return a text's mentions, and the triples of which the earlier model is sure."""
-        findings = list(self.student.extract(text, blocks(Document(text))))
+        findings = list(self.student.extract(text, list(blocks(Document(text)))))
         guessed = [one for one in findings if isinstance(one, Mention)]
         spans = merge(
             self.taught.get(text),

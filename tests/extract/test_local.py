@@ -79,6 +79,56 @@ def test_a_pronoun_resolves_and_the_quote_holds_the_name(model):
     assert text[claim.start : claim.end] == text
 
 
+@pytest.mark.parametrize(
+    ("text", "triple"),
+    [
+        ("Omar Haddad had a good year. Haddad lives in Bristol.", ("Omar Haddad", "residence", "Bristol")),
+        ("Quarrel Games is hiring. The studio is owned by Sony.", ("Quarrel Games", "owned by", "Sony")),
+        (
+            "We use Redline Freight. Redline is based in Reno.",
+            ("Redline Freight", "headquarters location", "Reno"),
+        ),
+    ],
+)
+def test_a_later_sentence_adds_to_what_an_earlier_one_named(model, text, triple):
+    assert triple in triples(model, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "label"),
+    [
+        (
+            "Marcus Hale is married to Joanna Pike, a professor at Imperial College.",
+            "Marcus Hale",
+            "employer",
+        ),
+        (
+            "Karin Lund, who studied engineering at Chalmers University, spoke first.",
+            "Karin Lund",
+            "employer",
+        ),
+        ("Redline operates the warehouse in Reno.", "Redline", "headquarters location"),
+        ("We show that IL-6 induces STAT3 phosphorylation in cultured hepatocytes.", "IL-6", "cultured"),
+    ],
+)
+def test_a_relation_that_is_only_plausible_is_not_claimed(model, text, subject, label):
+    assert (subject, label) not in {triple[:2] for triple in triples(model, text)}
+
+
+def test_a_paragraph_gives_the_same_claims_whatever_paragraph_comes_before(model):
+    before = f"We met Ingrid Solheim of Baltic Turbines in Gdansk. {FILLER * 3}\n\n"
+    text = "Lumora was founded by Wei Zhang in 2020. We hear that Oracle sued Lumora."
+    said = [
+        [
+            (one.predicate, one.confidence)
+            for one in claims(model, opening + text)
+            if one.start >= len(opening)
+        ]
+        for opening in ("", before)
+    ]
+    assert said[0] == said[1] != []
+
+
 def test_places_that_are_only_near_each_other_in_a_speech_are_not_related(model):
     text = "We saw the end of the terror in Europe, and also the end of the power of Japan."
     assert triples(model, text) == set()

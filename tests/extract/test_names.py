@@ -57,3 +57,21 @@ def test_a_first_name_stands_only_for_someone_named_nearby_or_of_the_leading_fam
     assert labels("Person", opening, ["Edward"])["Edward"] == "Edward Bates"
     later = labels("Person", opening, *gap, ["Edward", "Mary"])
     assert (later["Edward"], later["Mary"]) == ("Edward", "Mary Lincoln")
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [["World Chess Forum", "WCF", "WFM"], ["Ford Motor Foundation", "Fords"], ["NATO", "SEATO"]],
+)
+def test_a_second_acronym_or_a_family_is_not_joined_to_a_name_that_its_letters_fit(wordings):
+    names = Names()
+    keys = names.add([(wording, "Organization") for wording in wordings])
+    names.suggest(keys[0], keys[-1], "(" if len(keys[0]) == 1 else "and")
+    settled = names.settle()
+    assert settled[keys[0]] != settled[keys[-1]]
+
+
+def test_a_language_is_told_from_the_nationality_where_a_document_has_both():
+    names = Names()
+    keys = names.add([("Danish", "Location"), ("Danish", "Other"), ("Finnish", "Other")])
+    assert [names.settle()[key].label for key in keys] == ["Danish", "Danish language", "Finnish"]

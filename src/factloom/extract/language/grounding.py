@@ -13,7 +13,8 @@ from factloom.extract import values
 from factloom.extract.language.passages import Passage
 from factloom.extract.language.prompt import TEXT, Answer, Prompt, Stated, plain
 from factloom.extract.local.labels import OTHER
-from factloom.extract.local.names import Key, Names
+from factloom.extract.local.names import Names
+from factloom.extract.local.spellings import Key
 from factloom.extract.terms import apart
 from factloom.extract.terms.words import Finder, fits_case, one_line, words
 from factloom.negation import NEGATION

@@ -16,6 +16,7 @@ from xxhash import xxh3_64_intdigest
 
 from factloom.extract.language.spend import estimate_tokens
 from factloom.extract.local.prose import is_prose
+from factloom.extract.pronouns import LEANS_BACK
 from factloom.extract.terms.words import one_line
 from factloom.records import Document
 from factloom.sentences import Span, blocks, sentences
@@ -23,7 +24,6 @@ from factloom.sentences import Span, blocks, sentences
 MAX_TOKENS, MIN_TOKENS = 700, 150
 
 _SCRAP = re.compile(r"\S(?:.{0,598}\S(?=\s|\Z)|.{0,299})", re.DOTALL)
-_LEANS_BACK = re.compile(r"(?:He|His|She|Her|It|Its|They|Their|This|These|The company)\b|[他她它该其]")
 _FINISHED = re.compile(r"""[.!?。！？]["'”’)\]」\d\[]*\Z""")
 
 
@@ -83,7 +83,7 @@ def _rank(before: Sentence, after: Sentence) -> tuple[bool, bool, bool, int]:
     """Prefer a gap between blocks that parts no pronoun from its name, and no heading from its text."""
     return (
         after.opens_block,
-        not _LEANS_BACK.match(after.words),
+        not LEANS_BACK.match(after.words),
         bool(_FINISHED.search(before.words[-12:])),
         xxh3_64_intdigest(after.words.encode(errors="replace")),
     )

@@ -24,6 +24,7 @@ _WORDS = {
     "P463": "member|join(?!ed us)|belong|admitted|elected|part of|fellow",
     "P488": "chair|president|leader",
     "P551": "liv(?:e|ing)|resid|mov|settl|home|grew|relocat",
+    "P569": r"born|birth|b\.|\d+ ?[–—-]",
     "P571": "found|establish|form|creat|start|beg[aiu]n|open|launch|built|incorporat|set up|since|charter",
     "P576": "dissol|abolish|demolish|clos|end|disband|defunct|ceas|until",
     "P577": "publish|releas|launch|premier|issued|came out|aired|introduc|debut|film|novel|album|book",
@@ -35,3 +36,18 @@ _WORDS = {
     "P3320": "board|director|trustee",
 }
 CUES = {label: re.compile(rf"\b(?:{words})") for labels, words in _WORDS.items() for label in labels.split()}
+
+NEEDS_CUE = {"P159", "P569"}
+"""Any place of a firm can pass for its seat, and any year of a person for that of their birth."""
+
+_LEAD_INS = {
+    "P19": "born in",
+    "P108": "(?:work(?:s|ed|ing)|employed) (?:at|for|by)",
+    "P159": "(?:based|headquartered) in",
+    "P551": "(?:liv(?:es|ed|ing)|reside[sd]) in",
+    "P571": "(?:founded|established|incorporated)(?: by N(?: and N)?)? in",
+    "P1951": "invested in",
+}
+_SAME_SUBJECT = r"(?:[^LN;]*\b|[^;]* and (?:(?:has|had|is|was|now|later|also) )?)"
+LEAD_INS = {label: re.compile(_SAME_SUBJECT + words + "(?: the)?") for label, words in _LEAD_INS.items()}
+"""The outlines of the words between two names that leave no doubt of a relation."""

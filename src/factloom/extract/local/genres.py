@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
+from factloom.sentences import Span, sentences
 
-_ENTRY_LETTERS = 4000
-_COPULA = re.compile(r"\b(?:is|was|are|were|refers|has been)\b")
+_ENTRY_LETTERS, _OPENING_LETTERS = 4000, 900
+_COPULA = re.compile(r"\b(?:is|was|are|were|refers|has\s+been)\b")
 _VOICE = re.compile(r"\b(?:[Ww]e|our|your?|(?<!is )(?<!are )(?<!was )said|I (?:am|have|shall|will))\b")
 _QUOTED = re.compile(r'["“][^"“”]*["”]')
 _CITATION = re.compile(
@@ -16,12 +18,15 @@ _CITATION = re.compile(
 )
 
 
-def is_entry(window: Window) -> bool:
-    """Return whether a document, by its first window, reads like a short encyclopaedia entry."""
-    if len(window.text) > _ENTRY_LETTERS or sum(not one.opens_block for one in window.sentences) < 2:
+def is_entry(text: str, blocks: Sequence[Span]) -> bool:
+    """Return whether a document opens like a short encyclopaedia entry, by saying what a thing is."""
+    if len(text) > _ENTRY_LETTERS:
         return False
-    start = window.wording(0, window.sentence_words(2)[-1])
-    return bool(_COPULA.search(start)) and not _VOICE.search(_QUOTED.sub("", window.text))
+    opening = [block for block in blocks if block[1] <= _OPENING_LETTERS] or blocks[:1]
+    found = [sentence for block in opening for sentence in sentences(text, block)]
+    if len(found) < len(opening) + 2:
+        return False
+    return bool(_COPULA.search(text, found[0][0], found[2][1])) and not _VOICE.search(_QUOTED.sub("", text))
 
 
 def uncited(window: Window, mentions: list[Tagged]) -> list[Tagged]:

@@ -2,58 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from factloom.extract.local.demonyms import DEMONYM, FAITH
-from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON, TERM
+from factloom.extract.local.labels import OTHER, PERSON, TERM
+from factloom.extract.local.spellings import (
+    LANGUAGE,
+    Key,
+    akin,
+    fullness,
+    initials,
+    introduces,
+    key_of,
+    short_forms,
+)
 from factloom.records import VALUE_TYPES, Name
 
-Key = tuple[str, ...]
-"""A name's words, without case or punctuation."""
-
-_WORD = re.compile(r"[^\W_]+[+#]*|[$€£¥%]")
-_DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)")
-_TITLES = {"the", "mr", "dr", "prof", "sir", "president", "senator", "general"}
-_GENERATIONS = {"jr", "sr", "ii", "iii", "iv"}
-_LEGAL_FORMS = {"inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "llc", "plc"}
-_LEGAL_FORMS |= {"gmbh", "ag", "sa", "nv", "ab", "llp"}
-_TRADES = {
-    "group",
-    "holdings",
-    "systems",
-    "technologies",
-    "industries",
-    "motors",
-    "pharmaceuticals",
-    "records",
-}
-_TRADES |= {"robotics", "therapeutics", "logistics", "networks", "foods", "airlines", "partners", "labs"}
-_REALMS = {("republic", "of"), ("kingdom", "of"), ("city", "of"), ("state", "of")}
-_MINOR_WORDS = {"of", "and", "for", "the", "on", "in", "de", "s"}
-_PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "du", "del", "la", "le", "al", "el", "bin", "ibn"}
 _TOWN_OR_STATE = {("washington",), ("new", "york"), ("mexico",), ("quebec",), ("georgia",)}
 _MAX_RIVALS = 16
-_LONGEST_ACRONYM = 7
-_LONGEST_ASIDE = 120
-_ALIAS = re.compile(
-    r"\b(?:(?:known|referred to|titled|styled|released|abbreviated)(?: \w+)? as|a\.?k\.?a|alias|born|née?"
-    r"|formerly|originally|called|(?:re|nick)?named|(?:pen|stage) name|lit|literally|translate[ds]|or)\b|:"
-)
-_SENTENCE_END = re.compile(r"\w{4}[.!?] [A-Z]")
-
-
-def key_of(wording: str, kind: str) -> Key:
-    """Return what is left of a name once the ways of writing it are taken away."""
-    if kind in VALUE_TYPES:
-        return (wording.casefold(),)
-    words = _WORD.findall(_DOTTED.sub("", wording).casefold()) or [wording]
-    while len(words) > 1 and words[0] in (_TITLES if kind == PERSON else {"the"}):
-        del words[0]
-    if len(words) > 1 and wording.endswith(("'s", "’s")):
-        del words[-1]
-    return tuple(words)
 
 
 class Names:
@@ -92,7 +59,8 @@ class Names:
 
     def type_of(self, key: Key) -> str:
         """Return the type that a name has been given most often."""
-        return self._types[key].most_common(1)[0][0]
+        types = self._types[key]
+        return max(types, key=types.__getitem__)
 
     def entity(self, key: Key) -> Key:
         """Return the key that stands for all those joined to this one."""
@@ -104,12 +72,12 @@ class Names:
         """Note that two names seem to be one entity in the latest window, where `between` parts them."""
         kind = self.type_of(one)
         alike = kind == self.type_of(other) not in VALUE_TYPES
-        if alike and (_akin(one, other, kind) or _introduces(between, kind)):
-            shorter, fuller = sorted([one, other], key=_fullness)
+        if alike and (akin(one, other, kind) or introduces(between, kind)):
+            shorter, fuller = sorted([one, other], key=fullness)
             self._suggested[shorter, fuller] += 1
 
     def _join(self, one: Key, other: Key) -> None:
-        shorter, fuller = sorted([self.entity(one), self.entity(other)], key=_fullness)
+        shorter, fuller = sorted([self.entity(one), self.entity(other)], key=fullness)
         if shorter != fuller:
             self._joined[shorter] = fuller
 
@@ -117,7 +85,8 @@ class Names:
         """Return the name of every key, now that the whole document has been seen."""
         # "The Government" may mean the British one in a passage, and still not in the rest of a long text.
         for (shorter, fuller), times in self._suggested.items():
-            if 2 * times >= len(self._windows[shorter]) or shorter in _short_forms(fuller, OTHER):
+            is_usual = 2 * times >= len(self._windows[shorter]) and not self._is_rival(shorter, fuller)
+            if is_usual or shorter in short_forms(fuller, OTHER):
                 self._join(shorter, fuller)
         for key in list(self._wordings):
             if len(candidates := self._candidates(key, self._windows[key])) == 1:
@@ -128,34 +97,40 @@ class Names:
         names = {entity: self._name(self._usual(keys)) for entity, keys in members.items()}
         return {key: names[self.entity(key)] for key in self._wordings}
 
+    def _is_rival(self, shorter: Key, fuller: Key) -> bool:
+        """A name has one acronym, so another that merely fits its letters stands for something else."""
+        own = (initials(fuller),) if len(fuller) > 1 else fuller
+        return shorter != own and self._is_acronym(own) and self._is_acronym(shorter)
+
+    def _is_acronym(self, key: Key) -> bool:
+        return len(key) == 1 and any(map(str.isupper, self._wordings.get(key, ())))
+
     def _usual(self, keys: Sequence[Key]) -> Key:
         """Choose the name that other documents are likeliest to share: the most used that can stand alone."""
-        acronyms = {(_initials(key),) for key in keys if len(key) > 1}
+        acronyms = {(initials(key),) for key in keys if len(key) > 1}
 
         def rank(key: Key) -> tuple[object, ...]:
             partial = (
                 key in acronyms or key in _TOWN_OR_STATE or (len(key) < 2 and self.type_of(key) == PERSON)
             )
-            return not partial, self._wordings[key].total(), _fullness(key)
+            return not partial, self._wordings[key].total(), fullness(key)
 
         return max(keys, key=rank)
 
     def _name(self, key: Key) -> Name:
-        wordings = self._wordings[key]
         kind = self.type_of(key)
-        label = max(wordings, key=lambda wording: (not wording.isupper(), wordings[wording]))
-        label = label[:-2] if label.endswith(("'s", "’s")) and label[:-2] in wordings else label
-        label = label.removeprefix("the ") if kind not in VALUE_TYPES else label
-        label = label.replace('"', "") if label.count('"') == 1 and kind == PERSON else label
+        label = _label(self._wordings[key], kind)
         adjective = kind != PERSON and (DEMONYM.fullmatch(label) or FAITH.fullmatch(label))
+        if adjective and key[-1] == LANGUAGE and key[:-1] in self._wordings:
+            label = f"{label} {LANGUAGE}"  # the document has the word as a nationality too
         return Name(label, OTHER if kind == TERM or adjective else kind)
 
     def _offer(self, key: Key, again: bool) -> None:
         kind = self.type_of(key)
-        for short in _short_forms(key, kind):
+        for short in short_forms(key, kind):
             # A text that has long spoken of Amazon did not mean the Amazon Robotics that it now brings up.
             established = self._earlier.get(short, len(self._earlier)) < self._earlier[key]
-            if established and kind != PERSON and short != (_initials(key),):
+            if established and kind != PERSON and short != (initials(key),):
                 continue
             fuller = self._fuller[short, kind]
             if again:
@@ -183,58 +158,10 @@ class Names:
         return candidates[0] if candidates else key
 
 
-def _fullness(key: Key) -> tuple[int, int, Key]:
-    return len(key), len("".join(key)), key
-
-
-def _akin(one: Key, other: Key, kind: str) -> bool:
-    """Say whether the spelling bears a join out. The model alone takes a district for its town."""
-    shorter, fuller = sorted([one, other], key=_fullness)
-    if len(shorter) == 1 and len(fuller) > 1 and _abbreviates(shorter[0], fuller):
-        return True
-    if kind == LOCATION and shorter[0] != fuller[0]:  # Virginia is not West Virginia
-        return False
-    words = iter(fuller)
-    return all(any(_fits(word, full, kind) for full in words) for word in shorter if word not in _MINOR_WORDS)
-
-
-def _introduces(between: str, kind: str) -> bool:
-    """Say whether the words between two names give one as the other. A bracket may only locate a place."""
-    if len(between) > _LONGEST_ASIDE or _SENTENCE_END.search(between):
-        return False
-    return bool(_ALIAS.search(between)) or (kind != LOCATION and "(" in between)
-
-
-def _abbreviates(acronym: str, key: Key) -> bool:
-    letters = iter("".join(key))
-    return len(acronym) <= _LONGEST_ACRONYM and acronym[0] == key[0][0] and all(c in letters for c in acronym)
-
-
-def _fits(word: str, full: str, kind: str) -> bool:
-    """Only a person's name is cut short: Chris is Christopher, but Niger is not Nigeria."""
-    return full.startswith(word) if kind == PERSON else word.removesuffix("s") == full.removesuffix("s")
-
-
-def _short_forms(key: Key, kind: str) -> Iterator[Key]:
-    if len(key) < 2:
-        return
-    if kind == PERSON:
-        if key[-1] in _GENERATIONS:
-            yield from [key[-2:-1]] if key[-1] in ("jr", "sr") else []
-        elif "of" not in key and "the" not in key:
-            yield from (key[:1], key[-1:])
-            yield from [(key[0], key[-1])] if len(key) > 2 else []
-            # A middle name and the surname are as often a parent's name.
-            yield from [key[-2:]] if len(key) > 2 and (len(key[0]) == 1 or key[-2] in _PARTICLES) else []
-    elif kind == ORGANIZATION and key[-1] in _LEGAL_FORMS | _TRADES:
-        yield key[:-1]
-        yield from _short_forms(key[:-1], kind)
-    elif kind == LOCATION and key[:2] in _REALMS:
-        yield key[2:]
-    if kind in (ORGANIZATION, LOCATION, OTHER, TERM):
-        initials = _initials(key)
-        yield from [(initials,)] if len(initials) > 2 or key[0] in ("united", "european") else []
-
-
-def _initials(key: Key) -> str:
-    return "".join(word[0] for word in key if word not in _MINOR_WORDS)
+def _label(wordings: Counter[str], kind: str) -> str:
+    label = max(wordings, key=lambda wording: (not wording.isupper(), wordings[wording]))
+    if label.endswith(("'s", "’s")) and label[:-2] in wordings:
+        label = label[:-2]
+    if kind == PERSON and label.count('"') == 1:
+        label = label.replace('"', "")
+    return label if kind in VALUE_TYPES else label.removeprefix("the ")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,9 +37,6 @@ class Layout(NamedTuple):
     distances: Ints
     gaps: Ints
     """How many sentences lie from the one nearest mention to the other."""
-
-    def inputs(self) -> dict[str, NDArray[Any]]:
-        return self._asdict()
 
 
 def lay_out(window: Window, entities: Sequence[Sequence[Tagged]]) -> Layout:

@@ -13,6 +13,8 @@ from factloom.extract.local.windows import Window
 from factloom.records import VALUE_TYPES, Predicate
 
 _MAX_WORDS = 6
+_VERBAL = re.compile(r"(?!(?:along|regarding|including|formerly)\b)[^\W\d_].*\w")
+_BEFORE_NOUN = re.compile(r"an?|the|in|of|on|at|by|with|from")  # "in cultured cells" states nothing
 _OWNED = re.compile(r"\b[A-Z]\w+ of (?:the )?\w+$")
 _BEFORE_OBJECT = re.compile(
     r"(?:(?!(?:of|in|on|at|to|by|for|from|with|after|as|and|that)\b)[a-z-]++ ?){0,4}(?:[LN][ ,&]*+)*+"
@@ -24,7 +26,7 @@ def best_phrase(
     window: Window, mentions: Sequence[Tagged], subject: Tagged, object_: Tagged, scores: Floats
 ) -> Predicate | None:
     """Return the best words of the later mention's sentence, by each one's score as first and as last."""
-    sentence = window.sentence_words(window.sentence_of[max(subject, object_).first])
+    sentence = window.sentence_words(max(subject, object_).first)
     named = {
         word for one in mentions if one.type not in VALUE_TYPES for word in range(one.first, one.last + 1)
     }
@@ -40,7 +42,9 @@ def best_phrase(
     if subject < best < object_ and not _links(window, mentions, subject, best, object_):
         return None
     label = window.wording(best.first, best.last).lower()
-    return phrase(label) if label[0].isalpha() else None
+    before = window.wording(best.first - 1, best.first - 1) if best.first else ""
+    is_verb = _VERBAL.fullmatch(label) and not _BEFORE_NOUN.fullmatch(before)
+    return phrase(label) if is_verb else None
 
 
 def _links(

@@ -15,9 +15,9 @@ _IMPERSONAL = {"it", "its", "they", "their"}
 def quote(window: Window, one: Tagged, other: Tagged) -> Span:
     """Return the sentences from one mention to the other; if many, the last alone where a pronoun will do."""
     earlier, later = sorted([one, other])
-    first, last = (int(window.sentence_of[mention.first]) for mention in (earlier, later))
-    words = window.sentence_words(last)
+    opening, words = window.sentence_words(earlier.first), window.sentence_words(later.first)
+    is_far = window.sentence_of[later.first] - window.sentence_of[earlier.first] > _NEAR
     pronouns = _PERSONAL if earlier.type == PERSON else _IMPERSONAL
-    if last - first > _NEAR and any(window.wording(word, word).lower() in pronouns for word in words[:8]):
-        first = last
-    return window.span(window.sentence_words(first)[0], words[-1])
+    if is_far and any(window.wording(word, word).lower() in pronouns for word in words[:8]):
+        opening = words
+    return window.span(opening[0], words[-1])

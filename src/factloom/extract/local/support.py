@@ -12,22 +12,22 @@ from collections.abc import Sequence
 from math import inf
 
 from factloom.extract.local import places
-from factloom.extract.local.cues import CUES
+from factloom.extract.local.cues import CUES, LEAD_INS, NEEDS_CUE
 from factloom.extract.local.demonyms import COUNTRY, DEMONYM
 from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON
 from factloom.extract.local.outlines import outline
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
+from factloom.extract.pronouns import IMPERSONAL, PERSONAL
 from factloom.negation import NEGATION
 from factloom.records import DATE
 
-_FREE_WORDS, _PLAIN_SENTENCE, _CUE_REACH = 10, 20, 5
+_FREE_WORDS, _PLAIN_SENTENCE, _CUE_REACH, _PRONOUN_REACH = 10, 20, 5, 2
 _COST_OF_WORD, _COST_OF_NAME, _COST_OF_PRONOUN, _COST_OF_LENGTH, _COST_OF_NO_CUE = 0.12, 0.4, 0.7, 0.04, 0.13
-_WORTH_OF_PATTERN = 0.6
+_COST_OF_RIVAL, _WORTH_OF_PATTERN, _WORTH_OF_LEAD_IN = 2.0, 0.6, 1.0
 
-_PERSONAL = re.compile(r"\b(?:he|she|his|her)\b")
-_IMPERSONAL = re.compile(r"(?:^|, )(?:it|its|the (?:company|firm|group|startup|business|round|band))\b")
 _NEGATED = re.compile(rf"(?:[a-z]+ )?{NEGATION.pattern}")
+_ASIDE = re.compile(r", (?:an?|the|who) [^,;.]*")
 _CLOCK = re.compile(r"[\d:. ]+[ap]\.?m\.?|\d\d?:\d\d")
 _GENERIC = re.compile(
     r"(?i)(?:the )?(?:the|province|state|nation|territor(?:y|ie)|department|government|union|republic|act"
@@ -49,30 +49,43 @@ _TAKE_DEMONYMS = {"P17", "P27", "P37", "P172", "P364", "P495", "P1412"}
 def doubt(window: Window, mentions: Sequence[Tagged], subject: Tagged, label: str, object_: Tagged) -> float:
     """Return how much to take from a claim's log odds: little if it is plain, `inf` if it has no basis."""
     earlier, later = sorted([subject, object_])
-    words = window.sentence_words(window.sentence_of[later.first])
+    words = window.sentence_words(later.first)
     start = max(earlier.last + 1, words[0])
-    between = outline(window, mentions, start, later.first)
-    gap = int(window.sentence_of[later.first] - window.sentence_of[earlier.first])
     if not _fits(window, subject, label, object_) or _NEGATED.match(window.wording(start, later.first)):
         return inf
+    between = outline(window, mentions, start, later.first)
+    gap = int(window.sentence_of[later.first] - window.sentence_of[earlier.first])
     if label in places.INSIDE | places.OUTSIDE:
-        if (earlier == subject) == (label in places.INSIDE):
-            adjective = bool(DEMONYM.fullmatch(window.wording(later.first, later.last)))
-            after = outline(window, mentions, later.last + 1, words.stop)
-            stated = places.inner_then_outer(label, between, after, adjective)
-        else:
-            stated = places.outer_then_inner(between)
-        return -_WORTH_OF_PATTERN if stated and not gap else inf
+        stated = not gap and places.is_stated(window, mentions, subject, label, object_)
+        return -_WORTH_OF_PATTERN if stated else inf
+    cost = _cost_of_sentence(window, earlier, label, later)
+    if gap:
+        pronoun = (PERSONAL if earlier.type == PERSON else IMPERSONAL).search(between)
+        if not pronoun or gap > _PRONOUN_REACH or earlier.type == LOCATION:
+            return inf
+        cost, between = cost + _COST_OF_PRONOUN * (gap - 1), between[pronoun.end() :]
+    if label in LEAD_INS and LEAD_INS[label].fullmatch(between):
+        cost -= _WORTH_OF_LEAD_IN
+    return cost + _remoteness(between) + _COST_OF_RIVAL * _has_rival(window, mentions, earlier, later)
+
+
+def _cost_of_sentence(window: Window, earlier: Tagged, label: str, later: Tagged) -> float:
+    words = window.sentence_words(later.first)
     cost = _COST_OF_LENGTH * min(max(0, len(words) - _PLAIN_SENTENCE), _PLAIN_SENTENCE)
     near = max(words[0], earlier.first - _CUE_REACH), min(words[-1], later.last + _CUE_REACH)
-    if label in CUES and not CUES[label].search(window.wording(*near).lower()):
-        cost += _COST_OF_NO_CUE * len(words)
-    if not gap:
-        return cost + _remoteness(between)
-    pronoun = (_PERSONAL if earlier.type == PERSON else _IMPERSONAL).search(between)
-    if not pronoun or gap > 2 or earlier.type == LOCATION:
-        return inf
-    return cost + _COST_OF_PRONOUN * (gap - 1) + _remoteness(between[pronoun.end() :])
+    if label not in CUES or CUES[label].search(window.wording(*near).lower()):
+        return cost
+    return cost + _COST_OF_NO_CUE * max(len(words), _PLAIN_SENTENCE * (label in NEEDS_CUE))
+
+
+def _has_rival(window: Window, mentions: Sequence[Tagged], earlier: Tagged, later: Tagged) -> bool:
+    """In "Hale married Pike, a professor at Yale", the aside is about the nearer person."""
+    return earlier.type == PERSON and any(
+        one.type == PERSON
+        and earlier.last + 2 < one.first < later.first
+        and _ASIDE.fullmatch(window.wording(one.last + 1, later.first - 1))
+        for one in mentions
+    )
 
 
 def _fits(window: Window, subject: Tagged, label: str, object_: Tagged) -> bool:

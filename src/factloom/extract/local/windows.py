@@ -7,13 +7,14 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from factloom.extract.pronouns import LEANS_BACK
 from factloom.sentences import Span, sentences
 
 Ints = NDArray[np.int64]
@@ -22,6 +23,8 @@ MAX_TOKENS = 510
 """The most that the encoder reads at once. A paragraph up to this length is read whole."""
 USUAL_TOKENS = 192
 """Attention is quadratic, so short paragraphs are joined, and long ones cut, to about this length."""
+HEADING_TOKENS = 40
+"""Up to this length, text is too short to be read by itself."""
 SHAPES = 8
 
 _WORD = re.compile(r"[^\W_]+|\S")
@@ -48,7 +51,7 @@ class Window:
 
     text: str
     words: list[Word]
-    sentences: list[Sentence]
+    sentences: list[range]
     ids: Ints
     shapes: Ints
     firsts: Ints
@@ -63,9 +66,9 @@ class Window:
         start, end = self.span(first, last)
         return " ".join(self.text[start:end].split())
 
-    def sentence_words(self, sentence: int) -> range:
-        """Return the indexes of a sentence's words."""
-        return range(*np.searchsorted(self.sentence_of, [sentence, sentence + 1]))
+    def sentence_words(self, word: int) -> range:
+        """Return the indexes of the words of the sentence that a word is in."""
+        return self.sentences[int(self.sentence_of[word])]
 
 
 class Vocabulary:
@@ -80,10 +83,10 @@ class Vocabulary:
         """Return whether a word is common in English, perhaps but for its ending."""
         return word in self._ids or (len(word) > 5 and (word[:-1] in self._ids or word[:-2] in self._ids))
 
-    def windows(self, text: str, blocks: Iterable[Span]) -> Iterator[Window]:
-        """Yield windows that hold every word of the blocks once."""
+    def windows(self, text: str, blocks: Iterable[Span], enough: int) -> Iterator[Window]:
+        """Yield windows that hold every word of the blocks once. One of `enough` tokens may end."""
         passages = (passage for block in blocks for passage in _passages(self.sentences(text, block)))
-        return (self.window(text, group) for group in _joined(passages))
+        return (self.window(text, group) for group in _joined(text, passages, enough))
 
     def sentences(self, text: str, block: Span) -> Iterator[Sentence]:
         """Yield a block's sentences; one that is too long for a window comes in parts."""
@@ -107,10 +110,11 @@ class Vocabulary:
                 firsts.append(len(ids))
                 ids += word.pieces
                 shapes += [word.shape] * len(word.pieces)
-        sentence_of = np.repeat(np.arange(len(group)), [len(sentence.words) for sentence in group])
+        lengths = [len(sentence.words) for sentence in group]
+        ranges = [range(*edges) for edges in pairwise(accumulate(lengths, initial=0))]
         words = [word for sentence in group for word in sentence.words]
-        arrays = ([*ids, self._separator], [*shapes, 0], firsts, sentence_of)
-        return Window(text, words, group, *(np.asarray(array, np.int64) for array in arrays))
+        arrays = ([*ids, self._separator], [*shapes, 0], firsts, np.arange(len(group)).repeat(lengths))
+        return Window(text, words, ranges, *(np.asarray(array, np.int64) for array in arrays))
 
     def _spell_anew(self, word: str) -> tuple[tuple[int, ...], int]:
         """Split a word into the longest known pieces, from the left, as WordPiece does."""
@@ -158,12 +162,13 @@ def _passages(block: Iterable[Sentence]) -> Iterator[list[Sentence]]:
         yield pending
 
 
-def _joined(passages: Iterable[list[Sentence]]) -> Iterator[list[Sentence]]:
+def _joined(text: str, passages: Iterable[list[Sentence]], enough: int) -> Iterator[list[Sentence]]:
     group: list[Sentence] = []
     length = 0
     for passage in passages:
         added = _length(passage) + 1
-        if group and length + added > USUAL_TOKENS:
+        may_end = length > enough and not LEANS_BACK.match(text, passage[0].words[0].start)
+        if group and (may_end or length + added > USUAL_TOKENS):
             yield group
             group, length = [], 0
         group += passage
