@@ -1,6 +1,8 @@
 """Where documents come from: folders, archives, mail, the web, databases and object stores."""
 
-from factloom.sources.copies import ROWS, CopiedFile, copy_of, erase_copies
+from factloom.sources.contents import ROWS
+from factloom.sources.copies import copy_of, erase_copies
+from factloom.sources.copy_files import CopiedFile
 from factloom.sources.errors import SourceError
 from factloom.sources.gathering import gather, keys_of, was_reached
 from factloom.sources.options import WebOptions

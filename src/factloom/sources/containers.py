@@ -14,7 +14,8 @@ from typing import IO, Any, Literal, NamedTuple
 
 from factloom.sources import archives, mailboxes
 from factloom.sources.archives import Member
-from factloom.sources.copies import Contents, Copy, CopyFolder
+from factloom.sources.contents import Contents, Copy
+from factloom.sources.copy_files import CopyFolder
 from factloom.sources.errors import SourceError
 from factloom.sources.rules import Rules
 from factloom.sources.selection import is_clutter

@@ -17,7 +17,7 @@ import msgspec
 import sqlalchemy as sa
 
 from factloom.sources import credentials
-from factloom.sources.copies import ROWS, Contents, Copy
+from factloom.sources.contents import ROWS, Contents, Copy
 from factloom.sources.errors import SourceError, UnreachableError
 from factloom.sources.harvest import Harvest
 from factloom.sources.specs import SourceSpec, key_of, sqlite_file

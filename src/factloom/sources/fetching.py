@@ -79,7 +79,7 @@ class Fetcher:
         self._hosts: dict[str, _Host] = {}
         self._robots: dict[tuple[str, bool], Robots] = {}
         self._policy = RetryPolicy(max_retries=options.retries, base_delay=0.5, retry_on=(BusyError,))
-        self._closing = ExitStack()
+        self._cookies, self._closing = CookieJar(), ExitStack()
 
     @cached_property
     def _clients(self) -> dict[bool, httpx.Client]:
@@ -87,7 +87,7 @@ class Fetcher:
         headers = {"User-Agent": f"{AGENT}/{version('factloom')}", "Accept-Encoding": "gzip"}
         headers["Cache-Control"] = "max-age=0"  # a proxy must ask the server too
         try:
-            shared = partial(httpx.Client, cookies=CookieJar(), verify=httpx.create_ssl_context())
+            shared = partial(httpx.Client, cookies=self._cookies, verify=httpx.create_ssl_context())
             clients = [shared(headers=headers, timeout=self._options.timeout) for _ in range(2)]
         except (OSError, ImportError, ValueError, httpx.InvalidURL) as error:
             raise UnreachableError(f"Check SSL_CERT_FILE and the proxy variables: {error}") from None
@@ -124,12 +124,13 @@ class Fetcher:
     def _follow(self, request: Request, stamp: tuple[str, ...], into: IO[bytes]) -> Download | None:
         url, guarded = _parsed(request.url), request.guarded
         for _ in range(self._options.max_redirects + 1):
+            guard = addresses.Guard(url.raw_host.decode()) if guarded else None
             if request.is_link and self._options.robots:
                 self._check_robots(url, replace(request, guarded=guarded))
             headers = request.headers if _is_within(url, request.origin) else {}
             variant = responses.variant_of(url, headers)
             conditions = responses.conditions(stamp, variant)
-            with closing(self._send(url, headers | conditions, guarded)) as response:
+            with closing(self._send(url, headers | conditions, guard)) as response:
                 guarded = guarded or not _is_private(response)
                 if response.status_code == 304 and conditions:
                     return None
@@ -145,13 +146,11 @@ class Fetcher:
             "or raise `web.max_redirects`."
         )
 
-    def _send(self, url: httpx.URL, headers: dict[str, str], guarded: bool) -> httpx.Response:
-        extensions = {"trace": addresses.Guard(url.raw_host.decode())} if guarded else {}
+    def _send(self, url: httpx.URL, headers: dict[str, str], guard: addresses.Guard | None) -> httpx.Response:
         self._host(url).wait_turn(1 / self._options.rate)
-        client = self._clients[guarded]
-        return client.send(
-            client.build_request("GET", url, headers=headers, extensions=extensions), stream=True
-        )
+        client, extensions = self._clients[guard is not None], {"trace": guard} if guard else {}
+        request = client.build_request("GET", url, headers=headers, extensions=extensions)
+        return client.send(request, stream=True)
 
     def _save(self, response: httpx.Response, max_bytes: int, into: IO[bytes]) -> None:
         responses.check_status(response.status_code)

@@ -8,7 +8,8 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from factloom.engine import Failure
-from factloom.sources.copies import Contents, Copies, Copy
+from factloom.sources.contents import Contents, Copy
+from factloom.sources.copies import Copies
 from factloom.sources.credentials import scrubbed
 from factloom.sources.errors import SourceError
 from factloom.sources.rules import Rules

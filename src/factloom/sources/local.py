@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from factloom.engine import File, Items, found_files, is_dry_run
-from factloom.sources.copies import Contents
+from factloom.sources.contents import Contents
 from factloom.sources.errors import too_large
 from factloom.sources.folders import Walk
 from factloom.sources.harvest import Harvest

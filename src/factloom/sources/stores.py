@@ -11,7 +11,7 @@ from typing import Any
 import fsspec
 
 from factloom.sources import credentials
-from factloom.sources.copies import Contents
+from factloom.sources.contents import Contents
 from factloom.sources.errors import SourceError, UnreachableError, too_large
 from factloom.sources.harvest import Harvest
 from factloom.sources.selection import glob_regex, is_clutter

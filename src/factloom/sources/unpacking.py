@@ -8,7 +8,8 @@ from pathlib import Path
 from factloom.engine import CallError, Isolated
 from factloom.sources import containers
 from factloom.sources.containers import Outer
-from factloom.sources.copies import Contents, CopyFolder
+from factloom.sources.contents import Contents
+from factloom.sources.copy_files import CopyFolder
 from factloom.sources.errors import SourceError, UnreachableError
 from factloom.sources.options import MIB
 from factloom.sources.rules import Rules

@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct
 
 from factloom.sources import credentials, links
-from factloom.sources.copies import Contents
+from factloom.sources.contents import Contents
 from factloom.sources.errors import SourceError, UnreachableError
 from factloom.sources.fetching import Fetcher, Request, origin_of
 from factloom.sources.folders import path_of
