@@ -1,13 +1,17 @@
 """The examples in the docs work: Python, commands, configurations, queries and data."""
 
 import json
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import samples
+from chat_server import ChatServer
 from click.testing import CliRunner
 from manual import PAGES, ROOT, blocks, pages_with
 from scripts import run
@@ -16,10 +20,9 @@ from factloom import KnowledgeBase, Pipeline, build_knowledge_base
 from factloom.build.config import read_options
 from factloom.cli.group import commands
 
+USUAL_LINK = "http://127.0.0.1:8420/"
 OTHER_PROGRAMS = {"curl", "dask", "export", "neo4j-admin", "pip", "python"}
-NEEDS_A_SERVER_OR_NEVER_ENDS = re.compile(
-    r"--cluster|--llm-url|--preset standard|--watch|^factloom (serve|mcp)"
-)
+NEEDS_A_SERVER_OR_NEVER_ENDS = re.compile(r"--cluster|--llm-url|--watch|^factloom (serve|mcp)")
 PREFIXES = "".join(line for line in blocks("ontology.md", "turtle")[0].splitlines(True) if "@prefix" in line)
 FILES = {
     "docs/firms.csv": "company,city\nIBM,Armonk\nBig Blue,Endicott\nAcme Inc,Oslo\nAcme Ltd,Bergen\n",
@@ -69,6 +72,12 @@ def project(tmp_path_factory):
     return home
 
 
+@pytest.fixture
+def chat():
+    with ChatServer() as server:
+        yield server
+
+
 def commands_on(page):
     """Yield each command on a page, with the lines that it is shown to print."""
     for block in blocks(page, "sh"):
@@ -85,22 +94,42 @@ def without_confidence(lines):
 
 
 @pytest.mark.parametrize("page", pages_with("sh", "console"))
-def test_the_commands_on_a_page_run_and_print_what_it_shows(page, project, tmp_path, monkeypatch):
+def test_the_commands_on_a_page_run_and_print_what_it_shows(page, project, chat, tmp_path, monkeypatch):
     if page in OWN_FILES:
         write_and_build(tmp_path / "project", OWN_FILES[page])
     else:
         shutil.copytree(project, tmp_path / "project")
     monkeypatch.chdir(tmp_path / "project")
-    unset = dict.fromkeys(["FACTLOOM_WORKSPACE", "FACTLOOM_LLM_URL", "FACTLOOM_LLM_MODEL"])
     for line, shown in commands_on(page):
         program, *arguments = shlex.split(line, comments=True)
         if program in OTHER_PROGRAMS:
             continue
         only_parsed = NEEDS_A_SERVER_OR_NEVER_ENDS.search(line)
-        done = CliRunner(env=unset).invoke(commands, [*arguments, "--help"] if only_parsed else arguments)
+        environment = dict.fromkeys(name for name in os.environ if name.startswith("FACTLOOM_"))
+        if "--preset standard" in line:
+            environment |= {"FACTLOOM_LLM_URL": chat.url, "FACTLOOM_LLM_MODEL": "test-model"}
+        done = CliRunner(env=environment).invoke(
+            commands, [*arguments, "--help"] if only_parsed else arguments
+        )
         assert (program, done.exit_code) == ("factloom", 0), f"{line}\n{done.output}"
         if shown and not only_parsed:
             assert without_confidence(done.output.splitlines()) == without_confidence(shown)
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
+def test_the_requests_get_an_answer(project):
+    requests = [line for page in PAGES for line, _ in commands_on(page) if line.startswith("curl ")]
+    assert requests
+    command = [sys.executable, "-m", "factloom", "serve", "--port", "0", "-w", project / ".factloom"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            link = server.stdout.readline().strip()
+            for line in requests:
+                assert USUAL_LINK in line
+                arguments = [*shlex.split(line.replace(USUAL_LINK, link)), "--fail", "--noproxy", "*"]
+                assert subprocess.run(arguments, capture_output=True, check=True).stdout.count(b"\n") > 1
+        finally:
+            server.terminate()
 
 
 def test_no_command_hides_in_a_block_that_is_not_run():
