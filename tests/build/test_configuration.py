@@ -135,3 +135,9 @@ def test_a_preset_runs_as_an_ordinary_pipeline(three):
 def test_a_key_with_nothing_under_it_is_empty(three, home):
     (home / "factloom.yaml").write_text("sources: docs\nexclude:\naliases:\n#  IBM: [Big Blue]\nweb:\n")
     assert len(sources_after()) == 3
+
+
+def test_the_preset_of_a_file_holds_unless_another_is_named(home):
+    (home / "factloom.yaml").write_text("{preset: standard, llm: {model: any}}")
+    assert "consult" in preset(config="factloom.yaml").stages
+    assert "consult" not in preset("fast", "factloom.yaml").stages

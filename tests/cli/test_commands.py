@@ -92,6 +92,7 @@ def test_a_decision_can_be_made_listed_and_undone(folder, build, cli):
     folder.write("a.ttl", ":a :p :b .")
     [fact] = build().facts()
     assert "Version 2 has 0 facts" in cli("correct", "reject", fact.id).stdout
+    assert "Version 2 is unchanged" in cli("correct", "reject", fact.id).stdout
     assert cli("correct", "list").stdout == f"reject {fact.id} a — p → b\n"
     assert "Version 3 has 1 fact" in cli("correct", "reject", fact.id, "--undo").stdout
     assert records(cli("forget", "docs", "--json")) == [{"forgotten": ["docs/a.ttl"]}]

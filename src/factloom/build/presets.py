@@ -13,15 +13,19 @@ from factloom.build.extraction import local_stages
 from factloom.build.graph import align_stage, publish, store_stage
 from factloom.build.ingest import ingest_stages
 from factloom.build.reasoning import check_stage, infer_stage
-from factloom.engine import Pipeline, Resource, Stage, stage
+from factloom.engine import Pipeline, Resource, Stage
 
 NAME = "build"
 
 
-def preset(name: str = "fast", config: str | os.PathLike[str] | None = None, **options: Any) -> Pipeline:
-    """Return the knowledge pipeline of a preset, set by a configuration file and then by `options`."""
+def preset(name: str | None = None, config: str | os.PathLike[str] | None = None, **options: Any) -> Pipeline:
+    """Return the knowledge pipeline of a preset: by default the configuration file's, or else `fast`.
+
+    The file sets its options, and then `options` do.
+    """
     written = read_options(Path(config)) if config else {}
-    return assemble(Config(**written | checked({"preset": name, **options}, Path.cwd(), "preset()")))
+    given = {"preset": name, **options} if name else options
+    return assemble(Config(**written | checked(given, Path.cwd(), "preset()")))
 
 
 def assemble(config: Config) -> Pipeline:
@@ -49,9 +53,9 @@ def _optional_stages(config: Config) -> Iterator[Stage | Resource]:
 
 def regraph(config: Config) -> Pipeline:
     """Return the part of that pipeline which works on the sources that the graph already holds."""
-    stored_already = stage(name="store", cache=False)(lambda: None)  # removing it frees `align` of its wait
-    pipeline = Pipeline("correct", [stored_already, *graph_stages(config), analyze_again])
-    for name in {"store", *config.without} & pipeline.stages.keys():
+    align, *later = graph_stages(config)
+    pipeline = Pipeline("correct", [align.with_options(depends_on=[]), *later, analyze_again])
+    for name in pipeline.stages.keys() & config.without:
         pipeline.remove_stage(name)
     return pipeline
 

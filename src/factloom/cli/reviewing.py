@@ -75,7 +75,7 @@ def different(name: str, other: str | None, source: str | None, **options: Any) 
 @_decision
 @click.argument("ids", nargs=-1, required=True)
 def reject(ids: tuple[str, ...], **options: Any) -> None:
-    """Take facts out of the graph. So goes all that follows from these IDS alone."""
+    """Take wrong facts out of the graph. What was inferred from these IDS alone goes too."""
     _decide("reject", *ids, **options)
 
 
@@ -87,9 +87,13 @@ def prefer(ids: tuple[str, ...], **options: Any) -> None:
 
 
 def _decide(kind: Kind, *about: str | Reference, workspace: Path, undo: bool, as_json: bool) -> None:
+    with KnowledgeBase(workspace) as kb:
+        before = kb.version
     version = factloom.correct(kind, *about, workspace=workspace, undo=undo)
     if as_json:
         emit_json({"version": version})
+    elif version == before:
+        click.echo(f"Saved. Version {before.id} is unchanged.")
     elif version:
         facts = display.count(version.facts, "fact")
         click.echo(f"Saved. Version {version.id} has {facts} (+{version.added:,} -{version.removed:,}).")

@@ -14,7 +14,7 @@ from factloom.cli.language import spend_lines
 from factloom.engine import RunRecord
 from factloom.engine.views.record import StageRecord
 
-_ENDINGS = {"interrupted": "was interrupted", "stopped": "was stopped", "failed": "failed"}
+_ENDINGS = {"interrupted": "was interrupted", "stopped": "was stopped"}
 _FLAGS = ("include", "exclude", "preset", "model", "min_confidence", "budget", "terms", "ontology")
 
 
@@ -31,8 +31,9 @@ def summary(record: RunRecord, workspace: Path, given: Collection[str]) -> Itera
     yield from spend_lines(record.metrics)
     if "version" in record.fields:
         yield from _outcome(record, workspace, where)
-    elif record.status in _ENDINGS:
-        yield f"The build {_ENDINGS[record.status]}, and published nothing. {record.reason or ''}".strip()
+    elif record.status in _ENDINGS or "publish" in record.stages:
+        ending = _ENDINGS.get(record.status, "failed")
+        yield f"The build {ending}, and published nothing. {record.reason or ''}".strip()
         yield f"Its work is saved. To go on: factloom build{where}"
     else:
         yield "Nothing was published, since the `publish` stage is left out."
@@ -41,9 +42,9 @@ def summary(record: RunRecord, workspace: Path, given: Collection[str]) -> Itera
 def _remembered_flags(workspace: Path, given: Collection[str]) -> Iterator[str]:
     """Yield the options that shaped this build although neither its command line nor a file shows them."""
     options = memory.recall(workspace).options
-    for name in _FLAGS:
-        value = None if name in given else options.get(name)
-        for one in value if isinstance(value, list) else [] if value is None else [value]:
+    kept = {name: options[name] for name in _FLAGS if name not in given and options.get(name) is not None}
+    for name, value in kept.items():
+        for one in value if isinstance(value, list) else [value]:
             yield f"--{name.replace('_', '-')} {shlex.quote(str(one))}"
 
 
