@@ -18,11 +18,12 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from harness import peak_mebibytes
+
 from factloom import Pipeline
 from factloom.build.config import Config
 from factloom.build.ingest import ingest_stages
 
-RSS_UNITS_IN_MIB = 1 << (20 if sys.platform == "darwin" else 10)
 GREATEST_GROWTH = 1.3  # of the time for one item, at ten times the size
 MESSAGE = """From - Tue Jan  2 10:00:00 2024
 Subject: Report {0}
@@ -85,18 +86,25 @@ def zip_bomb(path: Path, levels: int) -> str:
 def ingest(source: str, workspace: Path) -> tuple[float, float, int]:
     pipeline, started = Pipeline("ingest", ingest_stages(Config())[:1]), sum(os.times()[:4])
     result = pipeline.execute({"sources": [source]}, workspace=workspace)
-    both = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))  # a worker unpacks
-    peak = sum(usage.ru_maxrss for usage in both) / RSS_UNITS_IN_MIB
+    peak = peak_mebibytes() + peak_mebibytes(resource.RUSAGE_CHILDREN)  # a worker unpacks
     return sum(os.times()[:4]) - started, peak, len(result.errors)
 
 
 def measured(make: Callable[[Path, int], str], size: int) -> tuple[float, int]:
-    """Print the cost of a first run and of one with no change. Return the first's time and errors."""
+    """Print the cost of a first run, of one with no change, and of a container with one member more.
+
+    Return the first's time and errors.
+    """
     context = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as home, context.Pool(1, maxtasksperchild=1) as pool:
-        source = pool.apply(make, (Path(home, "source"), size))
-        (first, peak, errors), (again, _, _) = (pool.apply(ingest, (source, Path(home, "kb"))) for _ in "12")
-    print(f"{make.__name__:<10}{size:>10,}{first:8.2f} s{again:8.2f} s again{peak:6.0f} MiB  {errors} failed")
+        path, workspace = Path(home, "source"), Path(home, "kb")
+        source = pool.apply(make, (path, size))
+        (first, peak, errors), (again, _, _) = (pool.apply(ingest, (source, workspace)) for _ in range(2))
+        line = f"{make.__name__:<10}{size:>10,}{first:8.2f} s{again:8.2f} s again{peak:6.0f} MiB"
+        if make in (archive, mailbox):
+            pool.apply(make, (path, size + 1))
+            line += f"{pool.apply(ingest, (source, workspace))[0]:8.2f} s with one more"
+    print(f"{line}  {errors} failed", flush=True)
     return first, errors
 
 

@@ -20,22 +20,28 @@ def without_margins(pages: list[Page]) -> list[list[Line]]:
     sizes = [line.size for page in pages for line in page.lines]
     body_size = median(sizes) if sizes else 0
     edges = [(_at_edge(page, 1), _at_edge(page, -1)) for page in pages]
-    seen = Counter(
-        key
-        for number, (top, foot) in enumerate(edges)
-        for key in {key for line in top + foot for key in _keys(line, number)}
-    )
-    needed = 2 if len(pages) < 6 else 3
+    recurring = _recurring(edges) if len(pages) > 1 else set()
     kept = []
     for number, (page, both) in enumerate(zip(pages, edges, strict=True)):
         suspects = (line for edge in both for line in _unlike_the_body(edge, page, body_size))
-        running = {id(line) for line in suspects if any(seen[key] >= needed for key in _keys(line, number))}
+        running = {id(line) for line in suspects if recurring and recurring & set(_keys(line, number))}
         running.update(id(edge[0]) for edge in both if _is_page_number(edge))
         running.update(id(line) for line in both[0][:1] if _is_numbered_head(line, number + 1, body_size))
         kept.append([line for line in page.lines if id(line) not in running])
     # Where little else is left, the pages simply repeat each other.
     is_all_there_is = 2 * sum(map(bool, kept)) < sum(bool(page.lines) for page in pages)
     return [page.lines for page in pages] if is_all_there_is else kept
+
+
+def _recurring(edges: list[tuple[list[Line], list[Line]]]) -> set[tuple[object, ...]]:
+    """Return the keys that lines at the edges of several pages share."""
+    seen = Counter(
+        key
+        for number, (top, foot) in enumerate(edges)
+        for key in {key for line in top + foot for key in _keys(line, number)}
+    )
+    needed = 2 if len(edges) < 6 else 3
+    return {key for key, count in seen.items() if count >= needed}
 
 
 def _unlike_the_body(edge: list[Line], page: Page, body_size: float) -> list[Line]:
