@@ -42,7 +42,9 @@ class Reasoner:
         self.workspace = workspace
         workspace.mkdir()
 
-    def update(self, sources, ontology="", rules="", corrections=UNDECIDED, priority=(), publish=True):
+    def update(
+        self, sources, ontology="", rules="", corrections=UNDECIDED, priority=(), shapes="", publish=True
+    ):
         with Draft(self.workspace) as draft:
             with draft.transaction():
                 _store(draft, sources)
@@ -56,6 +58,7 @@ class Reasoner:
                 infer(draft, effort=1)
                 upkeep.mark_done(draft, upkeep.INFER)
                 stored.keep_setting(draft, "priority", priority)
+                stored.keep_setting(draft, "shapes", [document(shapes).text] if shapes else [])
                 checking.check(draft)
                 upkeep.mark_done(draft, upkeep.CHECK)
             if publish:

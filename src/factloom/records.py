@@ -1,4 +1,7 @@
-"""The values that pass between the layers: what is read, what it claims, and what the graph holds."""
+"""The values that pass between the layers: what is read, what it claims, and what the graph holds.
+
+Those that come by the million have `gc=False`: they form no cycles, so the collector need not visit them.
+"""
 
 from __future__ import annotations
 
@@ -57,7 +60,7 @@ class Document(Struct, frozen=True):
         return self.places[index - 1] if index else Place(0)
 
 
-class Name(Struct, frozen=True, array_like=True):
+class Name(Struct, frozen=True, array_like=True, gc=False):
     """What one document calls a thing or a value. Within a document, equal names are one entity.
 
     A name with a `datatype` is a literal whose lexical form is `label`. A name with an `iri` is that
@@ -71,14 +74,14 @@ class Name(Struct, frozen=True, array_like=True):
     language: str | None = None
 
 
-class Predicate(Struct, frozen=True):
+class Predicate(Struct, frozen=True, gc=False):
     """A relation."""
 
     iri: str
     label: str
 
 
-class Mention(Struct, frozen=True, array_like=True, tag=0):
+class Mention(Struct, frozen=True, array_like=True, tag=0, gc=False):
     """A span of a document that refers to `name`, perhaps in other words: "Curie" for "Marie Curie"."""
 
     name: Name
@@ -86,7 +89,7 @@ class Mention(Struct, frozen=True, array_like=True, tag=0):
     end: int
 
 
-class Claim(Struct, frozen=True, array_like=True, tag=1):
+class Claim(Struct, frozen=True, array_like=True, tag=1, gc=False):
     """What one document says, in its own names. The span is the quote that states it.
 
     `location` is set where it is finer than the document's places, as for a table's cell.
@@ -125,7 +128,7 @@ class Extraction(Struct, frozen=True):
 _FINDINGS = msgspec.msgpack.Decoder(list[Mention | Claim])
 
 
-class Node(Struct, frozen=True):
+class Node(Struct, frozen=True, gc=False):
     """One end of a fact: an entity, or a literal, which has no `iri`."""
 
     iri: str | None
@@ -135,7 +138,7 @@ class Node(Struct, frozen=True):
     language: str | None = None
 
 
-class Evidence(Struct, frozen=True):
+class Evidence(Struct, frozen=True, gc=False):
     """Where a source states a fact: `quote` is `text[start:end]` of that source."""
 
     source: str
@@ -146,7 +149,7 @@ class Evidence(Struct, frozen=True):
     location: str | None = None
 
 
-class Fact(Struct, frozen=True):
+class Fact(Struct, frozen=True, gc=False):
     """A claim after alignment, with the evidence of every document that makes it."""
 
     id: str

@@ -1,7 +1,7 @@
 import pytest
 from reasoner import claim, inferred
 
-from factloom.extract.local.labels import RELATIONS
+from factloom.extract.labels import RELATIONS
 from factloom.knowledge import KnowledgeBase, KnowledgeError, ontology
 from factloom.knowledge.corrections import Corrections, Statement
 from factloom.knowledge.ontology import default

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from factloom.knowledge import database, facts, lookup, sources, versions
+from factloom.knowledge import database, facts, listing, lookup, sources, versions
 from factloom.knowledge.browse import excerpts, profiles
 from factloom.knowledge.errors import KnowledgeError, NotFoundError
 from factloom.knowledge.snapshot import Snapshot
@@ -58,8 +58,7 @@ class KnowledgeBase:
     ) -> Iterator[Fact]:
         """Yield what `facts` returns, one at a time."""
         snapshot = self.snapshot
-        about = None if term is None else lookup.search(snapshot, term)
-        return facts.load(snapshot, lookup.triples(snapshot, about, min_confidence, inferred))
+        return facts.load(snapshot, listing.triples(snapshot, term, min_confidence, inferred))
 
     def entities(self, term: str | None = None, *, limit: int | None = None) -> list[Entity]:
         """Return the entities that a name, some words of one, or an IRI refers to; with no term, all."""

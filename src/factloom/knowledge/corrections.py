@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 import msgspec
@@ -98,5 +99,8 @@ def _refuse_repeated_sections(data: bytes) -> None:
 def save(workspace: Path, corrections: Corrections) -> None:
     """Replace a workspace's decisions, all at once."""
     unfinished = workspace / f"{FILE_NAME}.new"
-    unfinished.write_bytes(_HEADER + msgspec.yaml.encode(corrections))
+    with unfinished.open("wb") as file:
+        file.write(_HEADER + msgspec.yaml.encode(corrections))
+        file.flush()
+        os.fsync(file.fileno())  # or a power cut could leave an empty file in place of every decision
     unfinished.replace(workspace / FILE_NAME)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
@@ -12,10 +13,12 @@ from factloom.knowledge.errors import KnowledgeError, NotFoundError
 FILE_NAME = "knowledge.db"
 FORMAT = 1
 BUSY_SECONDS = 30
+LEAST_SQLITE = (3, 35)  # for RETURNING, and ON CONFLICT without a target
 
 
 def connect(workspace: Path) -> sqlite3.Connection:
     """Open a workspace's graph, in autocommit mode."""
+    _check_sqlite()
     path = workspace / FILE_NAME
     if not path.is_file():
         raise NotFoundError(
@@ -23,7 +26,9 @@ def connect(workspace: Path) -> sqlite3.Connection:
             "or name another workspace with -w."
         )
     try:
-        db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(
+            _address(path), timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        )
         (found,) = db.execute("PRAGMA user_version").fetchone()
     except sqlite3.DatabaseError as error:
         raise KnowledgeError(
@@ -37,10 +42,27 @@ def connect(workspace: Path) -> sqlite3.Connection:
     return db
 
 
+def _address(path: Path) -> str:
+    """SQLite makes a log beside the file even to read. Where it cannot, it must be told to do without."""
+    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    return f"{path.absolute().as_uri()}?immutable=1" if frozen else str(path.absolute())
+
+
+def _check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < LEAST_SQLITE:
+        raise KnowledgeError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and a graph needs "
+            f"{'.'.join(map(str, LEAST_SQLITE))} or later. Use a Python from python.org, uv or conda-forge."
+        )
+
+
 def create(workspace: Path) -> None:
     """Make an empty graph. It appears whole or not at all."""
+    _check_sqlite()
     unfinished = workspace / f"{FILE_NAME}.new"
-    unfinished.unlink(missing_ok=True)
+    # SQLite would play the log of a graph that was moved away into the new one.
+    for leftover in (unfinished, workspace / f"{FILE_NAME}-wal", workspace / f"{FILE_NAME}-shm"):
+        leftover.unlink(missing_ok=True)
     unfinished.touch(0o600)
     scripts = [
         script.read_text("utf-8") for script in sorted(Path(__file__).with_name("schema").glob("*.sql"))

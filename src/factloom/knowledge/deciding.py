@@ -32,7 +32,7 @@ def decide(
         return held
     names = tuple(dict.fromkeys(_checked(snapshot, name) for name in about))
     if len(names) < 2 or (kind == "different" and len(names) > 2):
-        raise KnowledgeError(f"`{kind}` takes two {'or more ' * (kind == 'same')}names or IRIs, not alike.")
+        raise KnowledgeError(f"`{kind}` takes two {'or more ' * (kind == 'same')}different names or IRIs.")
     same = tuple(group for group in held.same if set(group) != set(names))
     if kind == "same":
         different = tuple(pair for pair in held.different if not set(pair) <= set(names))

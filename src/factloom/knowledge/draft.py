@@ -15,10 +15,13 @@ import msgspec
 from factloom.knowledge import database
 from factloom.knowledge.snapshot import Snapshot
 
-CACHE_KIB = 48_000
-
-CHANGED_SOURCES = "SELECT id FROM source_history WHERE since = :draft OR until = :draft"
-"""A query for the sources that a draft added or removed."""
+_WRITING = """
+PRAGMA synchronous = NORMAL;           -- a power cut may undo the last commits, and corrupts nothing
+PRAGMA fullfsync = ON;                 -- on macOS a plain sync stops at the drive's cache
+PRAGMA journal_size_limit = 16000000;  -- or the log of a large build stays while any reader is open
+PRAGMA cache_size = -48000;            -- KiB
+PRAGMA temp.cache_size = -32000;
+"""
 
 
 class Draft(Snapshot):
@@ -30,9 +33,7 @@ class Draft(Snapshot):
         super().__init__(workspace)
 
     def _pin(self, wanted: int | None) -> int:
-        self.db.execute("PRAGMA synchronous = NORMAL")
-        for schema in ("main", "temp"):
-            self.db.execute(f"PRAGMA {schema}.cache_size = -{CACHE_KIB}")
+        self.db.executescript(_WRITING)
         database.show(self.db, database.histories(self.db), None)
         return database.latest_version(self.db) + 1
 
@@ -59,12 +60,17 @@ class Draft(Snapshot):
             yield self.version
         database.show(self.db, given, None)
 
+    def changes(self, columns: str, *tables: str) -> str:
+        """Write a query for the rows of some histories that the draft began or ended. It may repeat them."""
+        return " UNION ALL ".join(
+            f"SELECT {columns} FROM {table}_history WHERE {edge} = {self.version}"
+            for table in tables
+            for edge in ("since", "until")
+        )
+
     def has_changes(self) -> bool:
         """Say whether the draft differs from the last published version."""
-        return any(
-            self.value(f"SELECT 1 FROM {table}_history WHERE since = ?1 OR until = ?1", self.version)
-            for table in database.histories(self.db)
-        )
+        return bool(self.value(self.changes("1", *database.histories(self.db))))
 
     @contextmanager
     def scratch(self, table: str, definition: str) -> Iterator[None]:

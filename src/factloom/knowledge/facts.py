@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from factloom.knowledge import passages, terms
 from factloom.knowledge.errors import KnowledgeError
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import XSD, Term, Triple
-from factloom.records import DATE, NUMBER, Evidence, Fact, Node, Predicate
+from factloom.records import DATE, NUMBER, Evidence, Fact, Node, Place, Predicate
 
 _LITERAL_TYPES = {XSD + name: DATE for name in ("date", "dateTime", "gYear", "gYearMonth")} | {
     XSD + name: NUMBER for name in ("integer", "decimal", "double", "float", "int", "long")
 }
+_BY_CONTENT = """CROSS JOIN term tp ON tp.id = p CROSS JOIN term tob ON tob.id = o
+                 ORDER BY ts.value, tp.value, tob.value, tob.datatype, tob.language"""
 
 
 def node(snapshot: Snapshot, term: int) -> Node:
@@ -36,49 +39,61 @@ def as_predicate(node: Node) -> Predicate:
     return Predicate(_value(node), node.label)
 
 
-def evidence(snapshot: Snapshot, triple: Triple, limit: int | None = None) -> Iterator[Evidence]:
-    """Yield the places where sources state a triple, the surest first."""
-    rows = snapshot.db.execute(
-        """SELECT source.id, source.key, start, end, location FROM evidence
-           CROSS JOIN claim ON claim.id = evidence.claim CROSS JOIN source ON source.id = claim.source
-           WHERE s = ? AND p = ? AND o = ?
-           GROUP BY source.id, start, end, location
-           ORDER BY max(confidence) DESC, source.key, start, end, location LIMIT ?""",
-        (*triple, -1 if limit is None else limit),
-    )
-    for source, key, start, end, location in rows.fetchall():
-        place = passages.place(snapshot.db, source, start)
-        quote = passages.quote(snapshot.db, source, start, end)
-        yield Evidence(key, place.page, start, end, quote, location or place.location)
-
-
 def load(snapshot: Snapshot, triples: Iterable[Triple], max_evidence: int | None = None) -> Iterator[Fact]:
     """Yield the fact of each triple that holds in the snapshot, in the order given."""
-    describe = lru_cache(4096)(lambda term: node(snapshot, term))
+    describe = lru_cache(4096)(partial(node, snapshot))
+    excerpt = lru_cache(256)(partial(_excerpt, snapshot))  # a sentence or a row often states several facts
     for triple in triples:
         row = snapshot.db.execute(
             "SELECT confidence, inferred FROM fact WHERE s = ? AND p = ? AND o = ?", triple
         ).fetchone()
         if row:
             subject, relation, object_ = map(describe, triple)
-            predicate = as_predicate(relation)
-            cited = () if row[1] else tuple(evidence(snapshot, triple, max_evidence))
-            yield Fact(
-                identify(subject, predicate, object_),
-                subject,
-                predicate,
-                object_,
-                row[0],
-                bool(row[1]),
-                cited,
-            )
+            ends = subject, as_predicate(relation), object_
+            spans = [] if row[1] or max_evidence == 0 else _spans(snapshot, triple)[:max_evidence]
+            evidence = tuple(span.cite(*excerpt(span.source, span.start, span.end)) for span in spans)
+            yield Fact(identify(*ends), *ends, row[0], bool(row[1]), evidence)
+
+
+class _Span(NamedTuple):
+    key: str
+    start: int
+    end: int
+    location: str
+    source: int
+
+    def cite(self, place: Place, quote: str) -> Evidence:
+        return Evidence(self.key, place.page, self.start, self.end, quote, self.location or place.location)
+
+
+def _spans(snapshot: Snapshot, triple: Triple) -> list[_Span]:
+    """Return where sources state a triple, the surest first."""
+    rows = snapshot.db.execute(
+        """SELECT -confidence, source.key, start, end, coalesce(location, ''), source.id FROM evidence
+           CROSS JOIN claim ON claim.id = evidence.claim CROSS JOIN source ON source.id = claim.source
+           WHERE s = ? AND p = ? AND o = ?""",
+        triple,
+    )
+    return list(dict.fromkeys(_Span(*row[1:]) for row in sorted(rows)))
+
+
+def _excerpt(snapshot: Snapshot, source: int, start: int, end: int) -> tuple[Place, str]:
+    return passages.place(snapshot.db, source, start), passages.quote(snapshot.db, source, start, end)
 
 
 def in_order(query: str) -> str:
     """Sort a query for `s, p, o` by content, so that the order does not depend on the graph's history."""
-    return f"""SELECT s, p, o FROM ({query}) CROSS JOIN term ts ON ts.id = s CROSS JOIN term tp ON tp.id = p
-               CROSS JOIN term tob ON tob.id = o
-               ORDER BY ts.value, tp.value, tob.value, tob.datatype, tob.language"""
+    return f"SELECT s, p, o FROM ({query}) CROSS JOIN term ts ON ts.id = s {_BY_CONTENT}"
+
+
+def all_in_order(query: str) -> str:
+    """The same for a query of `many` triples, whose first come at once: it is put to each subject in turn."""
+    return f"SELECT s, p, o FROM term ts CROSS JOIN ({query}) ON s = ts.id AND ts.datatype = '' {_BY_CONTENT}"
+
+
+def many(snapshot: Snapshot) -> int:
+    """Return the number of triples from which it is quicker to visit every subject than to sort them."""
+    return int(snapshot.value("SELECT coalesce(max(id), 0) FROM term")) // 16 + 100
 
 
 def identify(subject: Node, predicate: Predicate, object_: Node) -> str:

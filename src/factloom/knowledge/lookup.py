@@ -1,15 +1,14 @@
-"""Find the entities and facts that a word, a name or an IRI refers to."""
+"""Find the entities that a word, a name or an IRI refers to."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from factloom.knowledge import facts, terms
 from factloom.knowledge.align import keys, references
 from factloom.knowledge.align.groups import ACRONYM, PREDICATE
 from factloom.knowledge.snapshot import Snapshot
-from factloom.knowledge.terms import Term, Triple
+from factloom.knowledge.terms import Term
 from factloom.knowledge.words import quoted_words
 from factloom.records import Alias, Entity, Sighting
 
@@ -79,27 +78,6 @@ def named(snapshot: Snapshot, name: str) -> list[int]:
         for entity in search(snapshot, name)
         if any(_spells(name, *row) for row in snapshot.db.execute(names, (entity, PREDICATE)))
     ] or _abbreviated(snapshot, name)[:1]
-
-
-def triples(
-    snapshot: Snapshot, about: Iterable[int] | None, min_confidence: float = 0.0, inferred: bool | None = None
-) -> Iterator[Triple]:
-    """Yield the triples that have one of some entities in any position, or else all."""
-    select = (
-        "SELECT s, p, o FROM fact WHERE confidence >= :least AND inferred = coalesce(:inferred, inferred)"
-    )
-    filters = {"least": min_confidence, "inferred": inferred}
-    if about is None:
-        # Not `yield from` the cursor, which would close it even once the database is closed, and fail.
-        yield from chain(snapshot.db.execute(facts.in_order(select), filters))
-        return
-    seen: set[Triple] = set()
-    for entity in about:
-        for position in "sop":
-            query = f"{select} AND {position} IN (SELECT :it UNION SELECT term FROM link WHERE entity = :it)"
-            found = snapshot.db.execute(facts.in_order(query), filters | {"it": entity}).fetchall()
-            yield from (triple for triple in found if triple not in seen)
-            seen.update(found)
 
 
 def all_entities(snapshot: Snapshot) -> Iterator[int]:

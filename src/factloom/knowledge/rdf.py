@@ -21,28 +21,17 @@ _STRING = XSD + "string"
 _NOT_IN_IRIS = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 
 
-def parse(turtle: str) -> Iterator[Statement]:
-    """Yield the statements of Turtle or N-Triples. Blank nodes are numbered as they come."""
+def parse_document(text: str, blank: str = "_:") -> Iterator[Statement]:
+    """Yield the statements in the text of an RDF document. Blank nodes are numbered, after `blank`."""
     from pyoxigraph import RdfFormat, parse
 
-    return _statements(parse(turtle, RdfFormat.TURTLE))
-
-
-def parse_document(text: str) -> Iterator[Statement]:
-    """Yield the statements in the text of an RDF document, whatever the syntax of its file was."""
-    from pyoxigraph import RdfFormat, parse
-
-    return _statements(parse(text, RdfFormat.N_QUADS))
-
-
-def _statements(parser: pyoxigraph.QuadParser) -> Iterator[Statement]:
     numbers: dict[str, int] = {}
 
     def settled(term: Term) -> Term:
         is_blank = not term.datatype and term.value.startswith("_:")
-        return Term(f"_:b{numbers.setdefault(term.value, len(numbers) + 1)}") if is_blank else term
+        return Term(f"{blank}b{numbers.setdefault(term.value, len(numbers) + 1)}") if is_blank else term
 
-    for quad in parser:
+    for quad in parse(text, RdfFormat.N_QUADS):
         yield settled(term_of(quad.subject)), term_of(quad.predicate), settled(term_of(quad.object))
 
 

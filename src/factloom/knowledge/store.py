@@ -23,6 +23,8 @@ REVISION = 1
 _BATCH = 10_000
 _THIS_DOCUMENT = "file:///@"  # the base of relative IRIs, since a document does not know its path
 _LABELLED_TYPES = (keys.PERSON, keys.ORGANIZATION, keys.LOCATION)
+_NAME = """SELECT name.id FROM name CROSS JOIN term ON term.id = name.term
+           WHERE (block, label, type, role, hint, value, datatype, language) = (?, ?, ?, ?, ?, ?, ?, ?)"""
 
 
 def fingerprints(draft: Draft) -> dict[str, str]:
@@ -71,8 +73,9 @@ def index_name(draft: Draft, name: int, label: str, term: Term) -> None:
 
 def count_uses(draft: Draft, source: int, step: int) -> None:
     """Count a source's names as used once more, or once less."""
+    # Without OR FAIL it would open a savepoint, at which the full-text indexes write out all that they hold.
     draft.db.execute(
-        "UPDATE name SET uses = uses + ? WHERE id IN (SELECT name FROM occurrence WHERE source = ?)",
+        "UPDATE OR FAIL name SET uses = uses + ? WHERE id IN (SELECT name FROM occurrence WHERE source = ?)",
         (step, source),
     )
 
@@ -158,11 +161,10 @@ class _Writer:
     def _intern(self, name: Name | Predicate) -> int:
         """Return a name's number, and note that this source has it."""
         term, type_, role, hint = self._identify(name)
-        row = keys.block_of(term.value), terms.intern(self._db, term), name.label, type_, role, hint
-        number: int | None = self._draft.value(
-            "SELECT id FROM name WHERE (block, term, label, type, role, hint) = (?, ?, ?, ?, ?, ?)", *row
-        )
+        block, traits = keys.block_of(term.value), (name.label, type_, role, hint)
+        number: int | None = self._draft.value(_NAME, block, *traits, *term)
         if number is None:
+            row = block, terms.intern(self._db, term), *traits
             number = terms.insert(self._db, "INSERT INTO name VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)", row)
             index_name(self._draft, number, name.label, term)
         self._db.execute("INSERT OR IGNORE INTO occurrence VALUES (?, ?)", (self._source, number))

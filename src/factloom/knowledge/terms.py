@@ -35,6 +35,11 @@ def find(db: sqlite3.Connection, term: Term) -> int | None:
     return row[0] if row else None
 
 
+def numbers(db: sqlite3.Connection, *iris: str) -> list[int]:
+    """Return the number of each IRI, or 0, which matches nothing, if the graph never held it."""
+    return [find(db, Term(iri)) or 0 for iri in iris]
+
+
 def intern(db: sqlite3.Connection, term: Term) -> int:
     """Return a term's number, giving it one if need be."""
     return find(db, term) or insert(db, "INSERT INTO term VALUES (NULL, ?, ?, ?)", term)

@@ -85,11 +85,21 @@ def diff(base: Snapshot, target: Snapshot, offset: int = 0) -> Iterator[Change]:
     positions = itertools.count()
 
     def only_in(one: Snapshot, other: Snapshot) -> Iterator[Fact]:
-        triples = one.db.execute(facts.in_order(_only_in(one.version, other.version)))
+        in_order = (
+            facts.all_in_order if _most_only_in(one, other.version) >= facts.many(one) else facts.in_order
+        )
+        triples = one.db.execute(in_order(_only_in(one.version, other.version)))
         return facts.load(one, (triple for triple in triples if next(positions) >= offset))
 
     yield from (Change("removed", fact) for fact in only_in(base, target))
     yield from (Change("added", fact) for fact in only_in(target, base))
+
+
+def _most_only_in(snapshot: Snapshot, other: int) -> int:
+    """Return a bound on the number of a snapshot's facts that another version lacks."""
+    column = "added" if snapshot.version > other else "removed"
+    count = f"SELECT total({column}) FROM version WHERE id > ? AND id <= ?"
+    return int(snapshot.value(count, *sorted((snapshot.version, other))))
 
 
 def _only_in(version: int, other: int) -> str:

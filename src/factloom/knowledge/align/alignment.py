@@ -23,8 +23,7 @@ def align(draft: Draft, corrections: Corrections) -> None:
 def realign(draft: Draft) -> None:
     """Align under the decisions that the draft holds, inside the caller's transaction."""
     [corrections] = _decisions(draft, "SELECT corrections FROM decision") or [Corrections()]
-    changed = f"SELECT corrections FROM decision_history WHERE {draft.version} IN (since, until)"
-    update_entities(draft, corrections, _decisions(draft, changed))
+    update_entities(draft, corrections, _decisions(draft, draft.changes("corrections", "decision")))
     update_evidence(draft)
     update_verdicts(draft, corrections)
     update_facts(draft)

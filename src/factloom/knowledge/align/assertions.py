@@ -11,20 +11,19 @@ from factloom.knowledge import terms
 from factloom.knowledge.align import references
 from factloom.knowledge.align.groups import TEXT
 from factloom.knowledge.corrections import Corrections
-from factloom.knowledge.draft import CHANGED_SOURCES, Draft
+from factloom.knowledge.draft import Draft
 from factloom.knowledge.terms import Term
 
 
 def update_evidence(draft: Draft) -> None:
     """Restate in terms each claim that came or went, or one of whose names now stands for another term."""
-    relinked = """SELECT name FROM link_history ended WHERE until = :draft
+    relinked = f"""SELECT name FROM link_history ended WHERE until = {draft.version}
                   AND term IS NOT (SELECT term FROM link WHERE name = ended.name)"""
     with draft.scratch("restated", "(id INTEGER PRIMARY KEY)"):
         draft.db.execute(
-            f"""INSERT INTO restated SELECT id FROM claim WHERE source IN ({CHANGED_SOURCES})
+            f"""INSERT INTO restated SELECT id FROM claim WHERE source IN ({draft.changes("id", "source")})
                 UNION SELECT id FROM claim WHERE subject IN ({relinked})
-                UNION SELECT id FROM claim WHERE object IN ({relinked})""",
-            {"draft": draft.version},
+                UNION SELECT id FROM claim WHERE object IN ({relinked})"""
         )
         # Text that relates two spellings of one name says nothing, once they are known to be one.
         draft.reconcile(
@@ -67,18 +66,14 @@ def _parted(draft: Draft, corrections: Corrections) -> Iterator[tuple[int, ...]]
 
 def update_facts(draft: Draft) -> None:
     """Assert each triple that has evidence and is not rejected, as surely as its surest claim."""
-    changed = (
-        f"SELECT s, p, o FROM {table}_history WHERE {edge} = {draft.version}"
-        for table in ("evidence", "verdict")
-        for edge in ("since", "until")
-    )
+    changed = draft.changes("s, p, o", "evidence", "verdict")
     with draft.scratch("weighed", "(s INTEGER, p INTEGER, o INTEGER, confidence REAL)"):
         draft.db.execute(
             f"""INSERT INTO weighed SELECT s, p, o, (
                     SELECT max(confidence) FROM evidence e CROSS JOIN claim ON claim.id = e.claim
                     WHERE e.s = t.s AND e.p = t.p AND e.o = t.o AND NOT EXISTS (
                         SELECT 1 FROM verdict WHERE (s, p, o, kind) = (t.s, t.p, t.o, 'reject')))
-                FROM ({" UNION ".join(changed)}) t"""
+                FROM (SELECT DISTINCT s, p, o FROM ({changed}) ORDER BY s, p, o) t"""
         )
         # An inferred row is the infer stage's to end, unless an asserted one takes its place.
         draft.reconcile(

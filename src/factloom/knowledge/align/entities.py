@@ -9,7 +9,7 @@ from factloom.knowledge import terms
 from factloom.knowledge.align import references
 from factloom.knowledge.align.groups import OWN, PREDICATE, Group, Known, Pointer, Rulings, group
 from factloom.knowledge.corrections import Corrections
-from factloom.knowledge.draft import CHANGED_SOURCES, Draft
+from factloom.knowledge.draft import Draft
 
 Decision = tuple[set[int], Rulings]
 
@@ -45,12 +45,12 @@ def _blocks(decisions: Iterable[Decision]) -> set[int]:
 
 def _touch_changed_sources(draft: Draft) -> None:
     """Mark the blocks of the names and aliases that came or went."""
+    sources = draft.changes("id", "source")
     draft.db.execute(
         f"""INSERT INTO touched (block)
             SELECT block FROM occurrence CROSS JOIN name ON name.id = occurrence.name
-            WHERE source IN ({CHANGED_SOURCES})
-            UNION SELECT block FROM alias WHERE source IN ({CHANGED_SOURCES})""",
-        {"draft": draft.version},
+            WHERE source IN ({sources})
+            UNION SELECT block FROM alias WHERE source IN ({sources})"""
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import quote
 
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
@@ -46,6 +47,7 @@ _PART_OF_SOMETHING = re.compile(
 )
 
 
+@lru_cache(4096)
 def fold(label: str) -> str:
     """Spell a label without case, accents or punctuation: "Škoda-Auto" is "skoda auto"."""
     text = unicodedata.normalize("NFKD", _SILENT.sub("", label).casefold()).translate(_PLAIN_LETTERS)

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from factloom.knowledge import terms
+from factloom.knowledge.check.conformance import COLUMNS, SHAPE, check_shapes
 from factloom.knowledge.check.values import clashes, helper_number
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.infer import rulebook, rules
-from factloom.knowledge.infer.inference import changes
-from factloom.knowledge.ontology import stored
-from factloom.knowledge.terms import OWL, Term
+from factloom.knowledge.terms import OWL
 
-VALUES, RULE, SHAPE = "values", "rule", "shape"
-COLUMNS = "s, kind, about, o, message"
+VALUES, RULE = "values", "rule"
 
 _CHECKED = "checked"
 
@@ -22,7 +18,7 @@ def check(draft: Draft) -> None:
     """Find the draft's conflicts, inside the caller's transaction."""
     afresh = draft.remember(_CHECKED, True)
     _check_suspects(draft, afresh)
-    _check_shapes(draft, afresh)
+    check_shapes(draft, afresh)
 
 
 def withdraw(draft: Draft) -> None:
@@ -56,8 +52,8 @@ def _check_suspects(draft: Draft, afresh: bool) -> None:
 
 def _touched(draft: Draft, rival_at: int) -> str:
     """Write a query for the subjects that changed, or that have a contested value which did."""
-    stated = changes(draft, "s", "fact", "lemma", "evidence")
-    named = changes(draft, "term", "entity", "link", "label")
+    stated = draft.changes("s", "fact", "lemma", "evidence")
+    named = draft.changes("term", "entity", "link", "label")
     within = helper_number(draft, rulebook.WITHIN)
     return f"""WITH described (id) AS ({stated} UNION ALL {named})
                SELECT id FROM described UNION ALL
@@ -67,22 +63,8 @@ def _touched(draft: Draft, rival_at: int) -> str:
 
 def _repeats_another(draft: Draft) -> str:
     """Write a test for a lemma whose subject is the same as another that has it too, and comes first."""
-    same_as = terms.find(draft.db, Term(OWL + "sameAs")) or 0
+    [same_as] = terms.numbers(draft.db, OWL + "sameAs")
     return f"""EXISTS (
         SELECT 1 FROM fact twin CROSS JOIN lemma its ON (its.s, its.p, its.o) = (twin.o, lemma.p, lemma.o)
         WHERE twin.s = lemma.s AND twin.p = {same_as}
         AND (SELECT value FROM term WHERE id = twin.o) < (SELECT value FROM term WHERE id = twin.s))"""
-
-
-def _check_shapes(draft: Draft, afresh: bool) -> None:
-    if not (afresh or draft.value(changes(draft, "1", "fact", "entity", "axiom", "setting"))):
-        return
-    with draft.scratch("raised", f"({COLUMNS})"):
-        if documents := stored.setting(draft, "shapes"):
-            from factloom.knowledge.check.shapes import violations
-
-            number = partial(terms.intern, draft.db)
-            for focus, about, value, message in violations(draft, documents):
-                row = number(focus), SHAPE, number(about), number(value) if value else 0, message
-                draft.db.execute("INSERT INTO raised VALUES (?, ?, ?, ?, ?)", row)
-        draft.reconcile("conflict", COLUMNS, "SELECT DISTINCT * FROM raised", f"kind = '{SHAPE}'")

@@ -38,8 +38,9 @@ class Policy:
     def rank(self, rivals: Rivals) -> tuple[list[Fact], str]:
         """Return the facts, the best supported first, and why that one beats its rivals ("" if not)."""
         proofs = {side: proof for side in rivals if (proof := self._prover.prove(side))}
+        texts = {side: set(self._sources(proof).values()) for side, proof in proofs.items()}
         support = {
-            side: self._support(side, proof, [proofs[ally] for ally in proofs.keys() - rivals[side] - {side}])
+            side: self._support(side, proof, [texts[ally] for ally in proofs.keys() - rivals[side] - {side}])
             for side, proof in proofs.items()
         }
         order = sorted(proofs, key=lambda s: (support[s], proofs[s].confidence, proofs[s].id), reverse=True)
@@ -49,16 +50,15 @@ class Policy:
         compared = zip(_GROUNDS, support[order[0]], support[second], strict=True)
         return ranked, next((grounds for grounds, its, other in compared if its != other), "")
 
-    def _support(self, triple: Triple, proof: Proof, allies: list[Proof]) -> _Support:
+    def _support(self, triple: Triple, proof: Proof, allies: list[set[str]]) -> _Support:
         """An inferred fact is as well supported as the least supported fact that it rests on.
 
         The sources of a side that agrees with it count too: "1867" speaks for "7 November 1867" against 1868.
         """
         query = "SELECT 1 FROM verdict WHERE s = ? AND p = ? AND o = ? AND kind = 'prefer'"
         stated = [self._sources(leaf) for leaf in leaves(proof)]
-        agreeing = {digest for ally in allies for digest in self._sources(ally).values()}
         priority = min(max(map(self._priority_of, sources), default=0) for sources in stated)
-        independent = min(len({*sources.values(), *agreeing}) for sources in stated)
+        independent = min(len(set(sources.values()).union(*allies)) for sources in stated)
         return _Support(bool(self.snapshot.value(query, *triple)), priority, independent)
 
     def _sources(self, fact: Fact) -> dict[str, str]:

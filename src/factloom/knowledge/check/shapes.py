@@ -1,8 +1,8 @@
-"""Validate the graph against SHACL shapes, with pySHACL. A shape can look anywhere, so it reads it all."""
+"""Validate the graph against SHACL shapes, with pySHACL."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -28,18 +28,16 @@ class Violation(NamedTuple):
     message: str
 
 
-def violations(snapshot: Snapshot, documents: Sequence[str]) -> Iterator[Violation]:
-    """Yield the ways in which a version breaks some shapes, which are given as N-Quads."""
-    shapes = rdflib.Graph()
-    for number, text in enumerate(documents):
-        _add(shapes, rdf.parse_document(text), f"s{number}")
+def violations(
+    snapshot: Snapshot, part: dataset.Part, statements: Iterable[rdf.Statement]
+) -> Iterator[Violation]:
+    """Yield the ways in which a part of a version, with the ontology, breaks some shapes."""
+    shapes = _graph(statements)
     for query in shapes.objects(None, SH.select | SH.ask | SH.construct):
         _check_query(str(query))
-    lines = chain(dataset.default_graph(snapshot), dataset.ontology_graph(snapshot, named=False))
-    data = rdflib.Graph()
-    _add(
-        data,
-        ((rdf.term_of(q.subject), rdf.term_of(q.predicate), rdf.term_of(q.object)) for q in rdf.quads(lines)),
+    lines = chain(dataset.default_graph(snapshot, part), dataset.ontology_graph(snapshot, named=False))
+    data = _graph(
+        (rdf.term_of(q.subject), rdf.term_of(q.predicate), rdf.term_of(q.object)) for q in rdf.quads(lines)
     )
     try:
         _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True)
@@ -81,16 +79,18 @@ def _violation(report: rdflib.Graph, result: Any) -> Violation:
     )
 
 
-def _add(graph: rdflib.Graph, statements: Iterable[rdf.Statement], scope: str = "") -> None:
+def _graph(statements: Iterable[rdf.Statement]) -> rdflib.Graph:
     def node(term: Term) -> Any:
         if term.language or term.datatype == XSD + "string":
             return rdflib.Literal(term.value, lang=term.language or None)
         if term.datatype:
             return rdflib.Literal(term.value, datatype=term.datatype, normalize=False)
-        return rdflib.BNode(scope + term.value[2:]) if term.value[:2] == "_:" else rdflib.URIRef(term.value)
+        return rdflib.BNode(term.value[2:]) if term.value[:2] == "_:" else rdflib.URIRef(term.value)
 
+    graph = rdflib.Graph()
     for subject, predicate, object_ in statements:
         graph.add((node(subject), node(predicate), node(object_)))
+    return graph
 
 
 def _term(node: Any) -> Term:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
 from typing import NamedTuple
 
 from factloom.knowledge import facts, terms
@@ -43,20 +42,18 @@ class _Value(NamedTuple):
 def helper_number(snapshot: Snapshot, helper: Helper) -> int:
     """Return the predicate under which a helper relation's lemmas are kept."""
     assert isinstance(helper.of, Term)
-    return -_number(snapshot, helper.of.value)
-
-
-def _number(snapshot: Snapshot, iri: str) -> int:
-    return terms.find(snapshot.db, Term(iri)) or 0
+    return -terms.numbers(snapshot.db, helper.of.value)[0]
 
 
 def clashes(snapshot: Snapshot, subject: int, predicate: int) -> Iterator[tuple[int, int]]:
     """Yield each pair of values of a subject's property that disagree."""
     rows = snapshot.db.execute("SELECT o FROM fact WHERE s = ? AND p = ?", (subject, predicate))
-    described = (_describe(snapshot, subject, predicate, value) for (value,) in rows.fetchall())
-    # A thing without a name may be any of the others.
-    values = (value for value in described if not TESTS["blank"](value.term))
-    return ((one.number, other.number) for one, other in combinations(values, 2) if _disagree(one, other))
+    earlier: list[_Value] = []
+    for (number,) in rows.fetchall():
+        value = _describe(snapshot, subject, predicate, number)
+        if not TESTS["blank"](value.term):  # a thing without a name may be any of the others
+            yield from ((other.number, number) for other in earlier if _disagree(other, value))
+            earlier.append(value)
 
 
 def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _Value:
@@ -66,8 +63,8 @@ def _describe(snapshot: Snapshot, subject: int, predicate: int, value: int) -> _
     node = facts.node(snapshot, value)
     relation = default.relations().get(facts.node(snapshot, predicate).iri or "")
     is_place = node.type == keys.LOCATION or bool(relation and relation.range == ["Place"])
-    inverses = relation.partners("inverse") if relation else []
-    ways = [(subject, predicate, value), *((value, _number(snapshot, iri), subject) for iri in inverses)]
+    inverses = terms.numbers(snapshot.db, *relation.partners("inverse")) if relation else []
+    ways = [(subject, predicate, value), *((value, inverse, subject) for inverse in inverses)]
     term = Term(node.iri or node.label, node.datatype or "", node.language or "")
     around = column(
         "SELECT o FROM lemma WHERE s = ? AND p = ?", value, helper_number(snapshot, rulebook.WITHIN)

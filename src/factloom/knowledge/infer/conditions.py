@@ -54,9 +54,11 @@ ALL: dict[str, Callable[..., bool]] = {
     "encloses": lambda term: bool(_ENCLOSING.fullmatch(re.sub("[- ]", "_", local_name(term.value)))),
 }
 
-TOGETHER, BY_HOPS, NO_SHORTCUT = "together", "byHops", "noShortcut"
+TOGETHER, ANOTHER, BY_HOPS, NO_SHORTCUT = "together", "another", "byHops", "noShortcut"
 IN_SQL = {
     "distinct": "{0} != {1}",
+    # A subject's property has a second value. To match it as a statement would visit every pair of values.
+    ANOTHER: "EXISTS (SELECT 1 FROM belief WHERE s = {0} AND p = {1} AND o != {2})",
     BY_HOPS: "TRUE",  # only a mark, for `hops.py`
     NO_SHORTCUT: "NOT EXISTS (SELECT 1 FROM delta WHERE (s, p, o) = ({0}, {1}, {2}) AND shortcut)",
     # One RDF source states a property of both a first subject and object and a second.

@@ -9,7 +9,7 @@ from factloom.knowledge.draft import Draft
 from factloom.knowledge.infer import closure, rulebook
 from factloom.knowledge.infer.closure import AXIOMATIC
 from factloom.knowledge.ontology.stored import BLANK
-from factloom.knowledge.terms import OWL, RDF, RDFS, Term
+from factloom.knowledge.terms import OWL, RDF, RDFS
 
 _RULES_USED = "inferred with"
 _TRUE_OF_ITSELF = (
@@ -21,24 +21,15 @@ _TRUE_OF_ITSELF = (
 )
 
 
-def changes(draft: Draft, columns: str, *tables: str) -> str:
-    """Write a query for the rows of some histories that the draft began or ended. It may repeat them."""
-    return " UNION ALL ".join(
-        f"SELECT {columns} FROM {table}_history WHERE {edge} = {draft.version}"
-        for table in tables
-        for edge in ("since", "until")
-    )
-
-
 def infer(draft: Draft, effort: float = inf) -> None:
     """Make the draft's inferred facts those that follow from it, inside the caller's transaction."""
     afresh = draft.recall(_RULES_USED) != (fingerprint := rulebook.fingerprint(draft))
-    touched = changes(draft, "s, p, o", "fact", "axiom", "verdict")
+    touched = draft.changes("s, p, o", "fact", "axiom", "verdict")
     if afresh:
         draft.db.execute("DELETE FROM belief")
         draft.remember(_RULES_USED, fingerprint)
         touched = " UNION ALL ".join(f"SELECT s, p, o FROM {table}" for table in ("fact", "axiom", "lemma"))
-    elif not draft.value(f"{touched} UNION ALL {changes(draft, 's, p, o', 'evidence')}"):
+    elif not draft.value(f"{touched} UNION ALL {draft.changes('s, p, o', 'evidence')}"):
         return
     with closure.workbench(draft):
         _touch(draft, touched)
@@ -72,14 +63,14 @@ def _touch(draft: Draft, triples: str) -> None:
 
 def _doubt_single_values(draft: Draft) -> None:
     """Whether two values are one thing turns on which sources give them, and that changes no fact."""
-    type_, functional, restricted, inverse = _numbers(
-        draft, RDF + "type", OWL + "FunctionalProperty", OWL + "onProperty", OWL + "inverseOf"
+    type_, functional, restricted, inverse = terms.numbers(
+        draft.db, RDF + "type", OWL + "FunctionalProperty", OWL + "onProperty", OWL + "inverseOf"
     )
     single = f"""SELECT s FROM belief WHERE p = {type_} AND o = {functional}
                  UNION SELECT o FROM belief WHERE p = {restricted}
                  UNION SELECT turned.o FROM belief r CROSS JOIN belief turned ON turned.s = r.o
                  WHERE r.p = {restricted} AND turned.p = {inverse}"""
-    restated = f"SELECT s, p, o FROM ({changes(draft, 's, p, o', 'evidence')}) WHERE p IN ({single})"
+    restated = f"SELECT s, p, o FROM ({draft.changes('s, p, o', 'evidence')}) WHERE p IN ({single})"
     draft.db.execute(f"INSERT OR IGNORE INTO doubted SELECT *, NULL FROM ({restated})")
     _touch(draft, restated)
 
@@ -91,7 +82,7 @@ def _publish(draft: Draft, afresh: bool) -> None:
         f"""INSERT OR IGNORE INTO changed SELECT * FROM touched t WHERE coalesce(confidence, {AXIOMATIC}) > 1
             OR {also} AND EXISTS (SELECT 1 FROM lemma WHERE (s, p, o) = (t.s, t.p, t.o))"""
     )
-    type_, *reflexive = _numbers(draft, RDF + "type", *_TRUE_OF_ITSELF)
+    type_, *reflexive = terms.numbers(draft.db, RDF + "type", *_TRUE_OF_ITSELF)
     outcome = f"""AS SELECT s, p, o, b.confidence, CASE WHEN b.confidence > 1 OR p < 0 THEN FALSE ELSE
             NOT (s = o AND p IN {tuple(reflexive)})
             AND (SELECT datatype = '' AND value NOT GLOB '{BLANK}*' FROM term WHERE id = s)
@@ -107,7 +98,3 @@ def _publish(draft: Draft, afresh: bool) -> None:
         )
         lemmas = "SELECT s, p, o, confidence FROM outcome WHERE NOT shown"
         draft.reconcile("lemma", "s, p, o, confidence", lemmas, held.format("lemma_history", ""))
-
-
-def _numbers(draft: Draft, *iris: str) -> list[int]:
-    return [terms.find(draft.db, Term(iri)) or 0 for iri in iris]

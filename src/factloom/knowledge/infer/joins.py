@@ -94,6 +94,8 @@ class Joins:
         where = [test for step in steps for test in self._match(step, bound)]
         weights = [f"{step.alias}.confidence" for step in steps if step.alias not in ("goal", "kind")]
         confidence = f"min({', '.join(weights)})" if len(weights) > 1 else weights[0]
+        if any(condition.test == conditions.ANOTHER for condition in rule.conditions):
+            confidence = "1"  # for the other value's is not known
         where += [f"{weight} >= {rule.least}" for weight in weights if rule.least]
         where += [self._test(condition, bound) for condition in rule.conditions if condition.test != skip]
         tables = " CROSS JOIN ".join(f"{step.table} {step.alias}" for step in steps)

@@ -9,7 +9,7 @@ from pathlib import Path
 from xxhash import xxh3_128_hexdigest
 
 from factloom.knowledge.draft import Draft
-from factloom.knowledge.infer.conditions import MAY_LIE_IN
+from factloom.knowledge.infer.conditions import ANOTHER, MAY_LIE_IN
 from factloom.knowledge.infer.rules import Condition, Pattern, Rule, helper, parse
 from factloom.knowledge.ontology import default, stored
 from factloom.knowledge.snapshot import Snapshot
@@ -60,8 +60,8 @@ def _rules_for(relation: default.Relation) -> Iterator[Rule]:
     for other in relation.partners("reverse"):
         yield _turned(f"“{label}” implying “{default.relations()[other].label}” in reverse", it, Term(other))
     if "single" in traits:
-        rivals = Condition("distinct", ("?a", "?b"))
-        yield Rule("one value", (("?x", it, "?a"), ("?x", it, "?b")), (rivals,), ("?x", CONTESTED, it))
+        value: Pattern = "?x", it, "?a"
+        yield Rule("one value", (value,), (Condition(ANOTHER, value),), ("?x", CONTESTED, it))
     for trait, step in (("within", ("?b", it, "?c")), ("around", ("?c", it, "?b"))):
         if trait in traits:
             yield Rule("within", (("?a", WITHIN, "?b"), step), (), ("?a", WITHIN, "?c"))

@@ -49,14 +49,7 @@ def replace_axioms(draft: Draft, documents: Iterable[str]) -> None:
 
 
 def _statements(text: str) -> Iterator[Statement]:
-    scope = BLANK + xxh3_64_hexdigest(text.encode())
-
-    def own(term: Term) -> Term:
-        return Term(scope + term.value[2:]) if not term.datatype and term.value.startswith("_:") else term
-
-    return (
-        (own(subject), predicate, own(object_)) for subject, predicate, object_ in rdf.parse_document(text)
-    )
+    return rdf.parse_document(text, BLANK + xxh3_64_hexdigest(text.encode()))
 
 
 def _labels(statements: Iterable[Statement]) -> dict[Term, str]:
