@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from factloom.extract.local.demonyms import DEMONYM
-from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON
+from factloom.extract.labels import LOCATION, ORGANIZATION, OTHER, PERSON
+from factloom.extract.names.demonyms import DEMONYM
 from factloom.records import DATE, NUMBER
 from training.docred import join
 from training.examples import ANY, Example, Marked, coverage
@@ -56,8 +56,8 @@ def marks(tokens: Tokens, spans: list[tuple[int, int]]) -> Iterator[Marked]:
             yield Marked(spans[first][0], spans[last][1], NAME_TYPES[tag[2:]], first)
 
 
-def web_names(data: Path, split: str = "dev") -> list[Example]:
-    sentences = tagged_sentences(data / f"ner/uner-en-ewt/en_ewt-ud-{split}.iob2", 1)
+def web_names(data: Path) -> list[Example]:
+    sentences = tagged_sentences(data / "ner/uner-en-ewt/en_ewt-ud-dev.iob2", 1)
     return list(tagged_passages(sentences, (DATE, NUMBER, OTHER)))
 
 

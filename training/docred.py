@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from factloom.extract.local.labels import LABELS, LOCATION, ORGANIZATION, OTHER, PERSON, PHRASE, SAME
+from factloom.extract.labels import LABELS, LOCATION, ORGANIZATION, OTHER, PERSON, PHRASE, SAME
 from factloom.extract.local.pairs import GAPS
 from factloom.records import DATE, NUMBER
 from factloom.sentences import Span
@@ -62,7 +62,7 @@ def dense(data: Path) -> list[Example]:
 
 def annotated(data: Path) -> list[dict[str, Any]]:
     documents = json.loads(gzip.decompress((data / "redocred/docred_train_annotated.json.gz").read_bytes()))
-    return [document for document in documents if document["title"] != "Lark Force"]
+    return [document for document in documents if document["title"] != "Lark Force"]  # it is in dev too
 
 
 def sparse(data: Path) -> list[Example]:

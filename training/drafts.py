@@ -12,7 +12,7 @@ import random
 import re
 from itertools import count
 
-from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON, TERM, UNSTATED
+from factloom.extract.labels import LOCATION, ORGANIZATION, OTHER, PERSON, TERM, UNSTATED
 from factloom.records import DATE, NUMBER
 from training.examples import Example, Marked, coverage
 from training.grammar import Grammar

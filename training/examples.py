@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from factloom.extract.local.labels import LABELS, PERSON, PHRASE, SAME, TAGS, UNSTATED
+from factloom.extract.labels import LABELS, PERSON, PHRASE, SAME, TAGS, UNSTATED
 from factloom.extract.local.pairs import GAPS, Layout, Tagged, lay_out
 from factloom.extract.local.windows import MAX_TOKENS, Vocabulary, Window
 from factloom.records import Document

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from factloom.extract.local.labels import ORGANIZATION, PERSON
+from factloom.extract.labels import ORGANIZATION, PERSON
 from training.examples import Example, Marked, Triple, coverage
 from training.grammar import Grammar
 

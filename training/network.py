@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import BertModel
 
-from factloom.extract.local.labels import LABELS, TAGS, TYPES
+from factloom.extract.labels import LABELS, TAGS, TYPES
 from factloom.extract.local.pairs import DISTANCES, GAPS
 from factloom.extract.local.windows import SHAPES
 

@@ -19,10 +19,10 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc, Token
 
-from factloom.extract.local.demonyms import DEMONYM
+from factloom.extract.labels import LOCATION, ORGANIZATION, OTHER, PERSON, PHRASE, UNSTATED
 from factloom.extract.local.english import English
-from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON, PHRASE, UNSTATED
-from factloom.extract.local.names import Names
+from factloom.extract.names import Names
+from factloom.extract.names.demonyms import DEMONYM
 from factloom.records import VALUE_TYPES, Claim, Document, Mention
 from factloom.sentences import blocks
 from training import drafts, knowledgenet, syntax, texts

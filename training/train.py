@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from factloom.extract.local.labels import LABELS, RELATIONS
+from factloom.extract.labels import LABELS, RELATIONS
 from factloom.extract.local.windows import Vocabulary
 from training import docred
 from training.examples import Lesson, prepare, whole_window
@@ -146,7 +146,7 @@ def train(stage: Stage, data: Path, runs: Path) -> None:
         saved = torch.load(checkpoint if checkpoint.exists() else runs / f"{stage.after}.pt")
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
-        step, average = saved["step"] if checkpoint.exists() else 0, saved.get("average")
+        step, average = saved["step"] if checkpoint.exists() else 0, saved["average"]
     average = average or {name: weights.clone() for name, weights in network.state_dict().items()}
     random.seed(f"{stage.name} {step}")
     vocabulary = Vocabulary(vocabulary_file())

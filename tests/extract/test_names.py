@@ -1,6 +1,6 @@
 import pytest
 
-from factloom.extract.local.names import Names
+from factloom.extract.names import Names
 
 
 def labels(kind, *windows):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from factloom.build.handwritten import read_file, read_rdf, rows
 from factloom.engine import PipelineDefinitionError, Resource, Stage, resource, stage, track_file
 from factloom.extract import tables
-from factloom.extract.local.labels import ORGANIZATION, OTHER, TYPES
+from factloom.extract.labels import ORGANIZATION, OTHER, TYPES
 from factloom.extract.ontology import Ontology
 from factloom.extract.terms import Term, Terms
 from factloom.records import VALUE_TYPES, Document, Extraction, Name

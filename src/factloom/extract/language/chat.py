@@ -141,10 +141,11 @@ class Chat:
                     if time.monotonic() > deadline:  # a server that trickles never trips the read timeout
                         raise httpx.ReadTimeout("")
         except httpx.ReadTimeout:
-            late = (
-                f"gave no reply in {self._options.timeout:g} s. If it is slow, raise `timeout` under `llm`."
-            )
-            raise UnansweredError(f"The language model at {self._endpoint} {late}", passing=True) from None
+            raise UnansweredError(
+                f"The language model at {self._endpoint} gave no reply in {self._options.timeout:g} s. "
+                "If it is slow, raise `timeout` under `llm`.",
+                passing=True,
+            ) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = self._endpoint.redact(str(error)).rstrip(".") or type(error).__name__
             was_sent = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError | httpx.DecodingError)

@@ -77,9 +77,8 @@ class Endpoint:
                 f"{self._key_name} holds a space or another character that no key has. Copy it again.",
                 fatal=True,
             )
-        self.url = self._parts._replace(
-            path=self._parts.path.rstrip("/").removesuffix(_PATH) + _PATH
-        ).geturl()
+        base = self._parts.path.rstrip("/").removesuffix(_PATH)
+        self.url = self._parts._replace(path=base + _PATH).geturl()
         self.headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         self.is_local = bool(_LOOPBACK.fullmatch(self._parts.hostname or ""))
 
@@ -89,7 +88,7 @@ class Endpoint:
     def redact(self, text: str) -> str:
         """Return a server's words without the secrets that it may have echoed."""
         for secret in filter(None, (self._key, self._parts.password, self._parts.query)):
-            edge = r"\b" * (len(secret) < 8 and secret.isalnum())  # the dummy key "x" is not in "context"
+            edge = r"\b" if len(secret) < 8 and secret.isalnum() else ""  # a key "x" is not in "context"
             text = re.sub(edge + re.escape(secret) + edge, "***", text)
         return text
 
@@ -97,10 +96,10 @@ class Endpoint:
         """Say what to do about a key that was refused."""
         if self._key:
             return f"Check the key in {self._key_name}."
-        withheld = f" {_OPENAI_KEY} goes only to OpenAI, or to the server in {_OPENAI_URL}."
-        return f"No key was sent. Set {URL} to this server, and {KEY} to its key." + withheld * bool(
-            _variable(_OPENAI_KEY)
-        )
+        advice = f"No key was sent. Set {URL} to this server, and {KEY} to its key."
+        if _variable(_OPENAI_KEY):
+            return f"{advice} {_OPENAI_KEY} goes only to OpenAI, or to the server in {_OPENAI_URL}."
+        return advice
 
 
 def _variable(name: str) -> str:

@@ -10,11 +10,11 @@ from itertools import product
 from typing import NamedTuple
 
 from factloom.extract import values
+from factloom.extract.labels import OTHER
 from factloom.extract.language.passages import Passage
 from factloom.extract.language.prompt import TEXT, Answer, Prompt, Stated, plain
-from factloom.extract.local.labels import OTHER
-from factloom.extract.local.names import Names
-from factloom.extract.local.spellings import Key
+from factloom.extract.names import Names
+from factloom.extract.names.spellings import Key
 from factloom.extract.terms import apart
 from factloom.extract.terms.words import Finder, fits_case, one_line, words
 from factloom.negation import NEGATION
@@ -167,9 +167,8 @@ def findings(parts: Iterable[Grounded]) -> Iterator[Mention | Claim]:
     links: list[Link] = []
     for part in parts:
         things = [one for one in part.mentions if one.name.type != TEXT]
-        keys.update(
-            zip(things, names.add([(one.name.label, one.name.type or OTHER) for one in things]), strict=True)
-        )
+        entities = names.add([(one.name.label, one.name.type or OTHER) for one in things])
+        keys.update(zip(things, entities, strict=True))
         links += part.links
     settled = names.settle()
 

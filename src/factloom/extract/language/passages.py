@@ -15,11 +15,11 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from factloom.extract.language.spend import estimate_tokens
-from factloom.extract.local.prose import is_prose
 from factloom.extract.pronouns import LEANS_BACK
+from factloom.extract.prose import prose_blocks
 from factloom.extract.terms.words import one_line
 from factloom.records import Document
-from factloom.sentences import Span, blocks, sentences
+from factloom.sentences import Span, sentences
 
 MAX_TOKENS, MIN_TOKENS = 700, 150
 
@@ -67,7 +67,7 @@ def halves(passage: Passage) -> tuple[Passage, Passage]:
 
 def _sentences(document: Document) -> Iterator[Sentence]:
     text = document.text
-    for block in (block for block in blocks(document) if is_prose(text[slice(*block)])):
+    for block in prose_blocks(document):
         for sentence in sentences(text, block):
             for start, end in _bounded(text, sentence):
                 yield Sentence(start, end, one_line(text[start:end]), start == block[0])

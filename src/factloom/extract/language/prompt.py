@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
+from factloom.extract.labels import LOCATION, ORGANIZATION, OTHER, PERSON, RELATIONS, phrase
 from factloom.extract.language.chat import Message, Schema, inert, json_in
-from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON, RELATIONS, phrase
 from factloom.records import DATE, NUMBER, Predicate
 
 TEXT = "Text"
@@ -111,7 +111,8 @@ class Prompt:
         self.relations = {plain(relation.predicate.label): relation for relation in relations}
         takes_text = any(TEXT in relation.objects for relation in relations)
         things = sorted(set(classes.values())) or (PERSON, ORGANIZATION, LOCATION, OTHER)
-        self.types = {plain(kind): kind for kind in (*things, DATE, NUMBER, *[TEXT] * takes_text)}
+        values = (DATE, NUMBER, TEXT) if takes_text else (DATE, NUMBER)
+        self.types = {plain(kind): kind for kind in (*things, *values)}
         self.class_types = {plain(name): kind for name, kind in classes.items()} | self.types
         self._labels = [relation.predicate.label for relation in self.relations.values()]
         choices = [*self.types.values(), *self._labels]

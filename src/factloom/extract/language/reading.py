@@ -78,9 +78,8 @@ class _Job(NamedTuple):
             answer = answer_in(reply.text) if not reply.cut_off else None
             if answer or not can_halve:
                 self.tally.update(passages_cut_off=reply.cut_off)
-                return [
-                    ground(self.document.text, passage, answer or self._salvaged(reply), self.reader.prompt)
-                ]
+                answer = answer or self._salvaged(reply)
+                return [ground(self.document.text, passage, answer, self.reader.prompt)]
         return [part for half in halves(passage) for part in self.read(half, halvings + 1)]
 
     def _answered(self, passage: Passage) -> Reply:

@@ -23,7 +23,7 @@ PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS reply (
     request TEXT PRIMARY KEY, text TEXT NOT NULL, cut_off INTEGER NOT NULL,
     input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL
-) STRICT;
+);
 CREATE TABLE IF NOT EXISTS use (source TEXT, request TEXT, PRIMARY KEY (source, request)) WITHOUT ROWID;
 """
 _UNDER = "source = ?1 OR (source >= ?1 || '/' AND source < ?1 || '0')"  # "0" follows "/"

@@ -1,8 +1,9 @@
 """The default extractor: a small model that ships with factloom and runs offline on one core.
 
-English is read window by window. The encoder tags each window's mentions, `names` decides which of them
-are one entity, and the relater scores every pair of entities. Names are settled only at the end, so that a
-mention carries the fullest name that the whole document gives it. Chinese yields names and dates alone.
+English is read window by window. The encoder tags each window's mentions, `Names` decides which of them
+are one entity, `links` scores every pair of entities, and `support` holds those scores to the words. Names
+are settled only at the end, so that a mention carries the name that the whole document gives it. Chinese
+yields names and dates alone.
 """
 
 from __future__ import annotations
@@ -13,11 +14,10 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from factloom.extract.local.labels import PHRASE_NAMESPACE, RELATIONS
+from factloom.extract.labels import PHRASE_NAMESPACE, RELATIONS
 from factloom.extract.local.languages import CHINESE, ENGLISH, FOREIGN, by_language, size
-from factloom.extract.local.prose import is_prose
+from factloom.extract.prose import prose_blocks
 from factloom.records import Claim, Document, Mention
-from factloom.sentences import blocks
 
 if TYPE_CHECKING:
     from factloom.extract.local.chinese import Chinese
@@ -68,8 +68,7 @@ class LocalModel:
         read is left out and told to `warn`; if there is nothing else, `UnreadableLanguage` is raised at once.
         """
         text = document.text
-        prose = (block for block in blocks(document) if is_prose(text[block[0] : block[1]]))
-        spans = by_language(text, prose, self._english.vocabulary.knows)
+        spans = by_language(text, prose_blocks(document), self._english.vocabulary.knows)
         if FOREIGN in spans and len(spans) == 1 and not known:
             raise UnreadableLanguage(f"Its language is neither English nor Chinese. {_WAY_OUT}")
         if FOREIGN in spans and warn:

@@ -50,17 +50,7 @@ class Lexicon:
             for offset in range(len(word)):
                 edge = "SBEM"[2 * (offset > 0) + (offset < len(word) - 1)]
                 a, b, c, d, e = letters[len(rows) : len(rows) + 5]
-                near = [
-                    f"1{a}",
-                    f"2{b}",
-                    f"3{c}",
-                    f"4{d}",
-                    f"5{e}",
-                    f"6{a}{b}",
-                    f"7{b}{c}",
-                    f"8{c}{d}",
-                    f"9{d}{e}",
-                ]
+                near = [f"{n}{gram}" for n, gram in enumerate([a, b, c, d, e, a + b, b + c, c + d, d + e], 1)]
                 rows.append([*near, f"{edge}c{c}", *(edge + feature for feature in shared)])
         for place, row in enumerate(rows):
             for side, letter in zip("LCR", letters[place + 1 : place + 4], strict=True):

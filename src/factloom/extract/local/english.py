@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from factloom.extract.labels import TERM
 from factloom.extract.local import genres
 from factloom.extract.local.graphs import Graph
 from factloom.extract.local.known import with_known
-from factloom.extract.local.labels import TERM
 from factloom.extract.local.links import Link, Linker, Reading
-from factloom.extract.local.names import Names
-from factloom.extract.local.spellings import Key
 from factloom.extract.local.tags import decode
 from factloom.extract.local.windows import HEADING_TOKENS, USUAL_TOKENS, Vocabulary
+from factloom.extract.names import Names
+from factloom.extract.names.spellings import Key
 from factloom.records import Claim, Mention
 from factloom.sentences import Span
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from factloom.extract.local.labels import TERM, TYPES
+from factloom.extract.labels import TERM, TYPES
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
 from factloom.records import Mention

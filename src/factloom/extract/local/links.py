@@ -12,15 +12,15 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from factloom.extract.labels import LABELS, PHRASE, RELATIONS, SAME, UNSTATED
 from factloom.extract.local import support
 from factloom.extract.local.graphs import Floats, Graph
-from factloom.extract.local.labels import LABELS, PHRASE, RELATIONS, SAME, UNSTATED
-from factloom.extract.local.names import Names
 from factloom.extract.local.pairs import Tagged, lay_out
 from factloom.extract.local.phrases import best_phrase
 from factloom.extract.local.quotes import quote
-from factloom.extract.local.spellings import Key
 from factloom.extract.local.windows import Window
+from factloom.extract.names import Names
+from factloom.extract.names.spellings import Key
 from factloom.records import NUMBER, VALUE_TYPES, Predicate
 from factloom.sentences import Span
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from factloom.extract.local.labels import LOCATION
+from factloom.extract.labels import LOCATION
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
 

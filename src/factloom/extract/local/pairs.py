@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from factloom.extract.local.labels import TYPES
+from factloom.extract.labels import TYPES
 from factloom.extract.local.windows import Ints, Window
 
 _DISTANCE_STEPS = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128])

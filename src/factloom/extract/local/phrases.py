@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from factloom.extract.labels import LOCATION, ORGANIZATION, PHRASE, TERM, phrase
 from factloom.extract.local.graphs import Floats
-from factloom.extract.local.labels import LOCATION, ORGANIZATION, PHRASE, TERM, phrase
 from factloom.extract.local.outlines import ENDS_NAME, outline
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window

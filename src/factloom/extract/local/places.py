@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from factloom.extract.local.demonyms import DEMONYM
 from factloom.extract.local.outlines import ENDS_NAME, outline
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
+from factloom.extract.names.demonyms import DEMONYM
 
 INSIDE = {"P17", "P27", "P30", "P131", "P205", "P206", "P276", "P361", "P495", "P706", "P1001"}
 """The relations whose subject lies in their object."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from factloom.extract.local.labels import PERSON
+from factloom.extract.labels import PERSON
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
 from factloom.sentences import Span

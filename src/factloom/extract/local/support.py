@@ -11,13 +11,13 @@ import re
 from collections.abc import Sequence
 from math import inf
 
+from factloom.extract.labels import LOCATION, ORGANIZATION, OTHER, PERSON
 from factloom.extract.local import places
 from factloom.extract.local.cues import CUES, LEAD_INS, NEEDS_CUE
-from factloom.extract.local.demonyms import COUNTRY, DEMONYM
-from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON
 from factloom.extract.local.outlines import outline
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
+from factloom.extract.names.demonyms import COUNTRY, DEMONYM
 from factloom.extract.pronouns import IMPERSONAL, PERSONAL
 from factloom.negation import NEGATION
 from factloom.records import DATE

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from factloom.extract.labels import TAGS
 from factloom.extract.local.graphs import Floats
-from factloom.extract.local.labels import TAGS
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
 

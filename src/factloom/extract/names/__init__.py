@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from factloom.extract.local.demonyms import DEMONYM, FAITH
-from factloom.extract.local.labels import OTHER, PERSON, TERM
-from factloom.extract.local.spellings import (
+from factloom.extract.labels import OTHER, PERSON, TERM
+from factloom.extract.names.demonyms import DEMONYM, FAITH
+from factloom.extract.names.spellings import (
     LANGUAGE,
     Key,
     akin,

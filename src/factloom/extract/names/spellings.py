@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from factloom.extract.local.demonyms import DEMONYM
-from factloom.extract.local.labels import LOCATION, ORGANIZATION, OTHER, PERSON, TERM
+from factloom.extract.labels import LOCATION, ORGANIZATION, OTHER, PERSON, TERM
+from factloom.extract.names.demonyms import DEMONYM
 from factloom.records import VALUE_TYPES
 
 Key = tuple[str, ...]

@@ -1,4 +1,4 @@
-"""What the model can say: its types of mention and its relations, in the order of its outputs."""
+"""The types of mention and the relations that extractors give, in the order of the local model's outputs."""
 
 from urllib.parse import quote
 

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+
+from factloom.records import Document
+from factloom.sentences import Span, blocks
 
 _SAMPLE = 1500
 _FIGURE = re.compile(r"[-+(\[$€£]*\d[\d.,:/%)\]–-]*|[|+=-]+")
@@ -18,7 +22,12 @@ _REFERENCE = re.compile(
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b|n\.d\.")
 
 
-def is_prose(block: str) -> bool:
+def prose_blocks(document: Document) -> Iterator[Span]:
+    """Yield the blocks of a document that a model should read."""
+    return (block for block in blocks(document) if _is_prose(document.text[slice(*block)]))
+
+
+def _is_prose(block: str) -> bool:
     """Return False for a table of numbers, for code and for an entry in a list of references."""
     sample = block[:_SAMPLE]
     tokens = sample.split()
