@@ -102,6 +102,7 @@ def test_provenance_is_in_prov_terms_and_each_source_is_a_graph(curie):
         "?s ?p ?o { select ?s { ?s wdt:P19 [] } LIMIT 1 } # }\n FILTER (?o != '}')",
         "VALUES ?s { :marie } FILTER NOT EXISTS { ?s :prizes ?n }",
         "?s wdt:P19 ?o MINUS { ?x :prizes ?n }",
+        "VALUES ?v { 1.5e0 '1'^^xsd:int 'a  b'@en-GB } FILTER (?v<=-1.0 || ?v!=2&&?v>=1) FILTER (!(?v<1))",
         "GRAPH ?h { SELECT ?n { ?s :prizes ?n } }",
     ],
 )
@@ -241,6 +242,7 @@ def test_an_updated_index_equals_a_fresh_one_forwards_and_backwards(project):
     for version in (2, 1):
         assert set(KnowledgeBase(project.workspace, version).query(EVERYTHING).terms()) == updated[version]
     assert len(list(project.workspace.glob("sparql/provenance/*"))) == 2
+    assert not list(project.workspace.glob("sparql/provenance/*/LOG.old*"))
     for version, rows in updated.items():
         shutil.rmtree(project.workspace / "sparql")
         assert set(KnowledgeBase(project.workspace, version).query(EVERYTHING).terms()) == rows

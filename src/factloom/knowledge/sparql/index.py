@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 FOLDER = "sparql"
 _LAYOUT = 2  # raise it whenever `dataset` or `provenance` writes a graph in another way
+_DIARIES = shutil.ignore_patterns("LOG*")  # the store would keep one of 140 KB for every version
 _BATCH = 100_000  # lines; the loader holds about 700 bytes for each
 
 
@@ -67,7 +68,7 @@ class Index:
         if base is None or caches.churn(self.snapshot, base) * 3 > versions.current(self.snapshot).facts:
             self._load(draft)
         else:
-            shutil.copytree(self._path_of(base), draft, copy_function=_share)
+            shutil.copytree(self._path_of(base), draft, ignore=_DIARIES, copy_function=_share)
             self._update(draft, base)
         draft.rename(self.path)
         for path in held.keys() - {self._path_of(max([*usable, self.snapshot.version]))}:

@@ -17,7 +17,7 @@ from factloom.knowledge.sparql.errors import QueryError
 
 MOST_GRAPHS = 1_000
 
-_LONGEST_UNION = 2_000_000  # characters
+_MOST_TOKENS = 300_000  # in all the copies of groups; this work is outside the query's own limits
 _TOKEN = re.compile(
     r"""\#[^\r\n]*
     | \"{3}(?:\\.|[^\\])*?\"{3} | '{3}(?:\\.|[^\\])*?'{3} | "(?:\\.|[^\\"])*" | '(?:\\.|[^\\'])*'
@@ -32,21 +32,25 @@ _MISJUDGED = {"SELECT", "VALUES", "MINUS", "GRAPH"}
 
 def graph_by_graph(text: str, graphs: Iterable[str]) -> str:
     """Write each `GRAPH ?g` that would be misjudged as SPARQL defines it: a union over the named graphs."""
-    tokens, listed = _tokens(text), cache(lambda: list(graphs))
-    for start in reversed(range(len(tokens) - 1)):  # so that an inner one comes first
-        if tokens[start][0].upper() == "GRAPH" and (variable := tokens[start + 1][0])[0] in "?$":
-            end = _end_of_group(tokens, start + 2)
-            if found := _MISJUDGED.intersection(token[0].upper() for token in tokens[start + 2 : end]):
-                group = text[tokens[start + 2].start() : tokens[end].end()]
-                union = _union(variable, group, listed(), min(found))
-                text = text[: tokens[start].start()] + union + text[tokens[end].end() :]
-                tokens = _tokens(text)
-    return text
+    listed, copied = cache(lambda: list(graphs)), 0
+    written: list[str] = []
+    opened: list[int] = []
+    for token in _tokens(text):
+        written.append(token)
+        if token.strip() == "{":
+            opened.append(len(written) - 3)  # where GRAPH would stand
+        elif token.strip() == "}" and opened and (keyword := _misjudged(written, start := opened.pop())):
+            _, variable, *group = written[start:]
+            copied += len(group) * max(len(listed()), 1)
+            if len(listed()) > MOST_GRAPHS or copied > _MOST_TOKENS:
+                raise _too_many(keyword, variable.strip(), len(listed()))
+            written[start:] = _tokens(_union(variable, group, listed()))
+    return "".join(written)
 
 
 def from_clauses(text: str) -> tuple[list[str], list[str]]:
     """Return the IRIs that a query gives after FROM, and those after FROM NAMED."""
-    words = [token[0] for token in _tokens(text)]
+    words = [token.strip() for token in _tokens(text)]
     prologue = takewhile(lambda word: word.upper() not in ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE"), words)
     clauses = [words[at + 1 : at + 3] for at, word in enumerate(words) if word.upper() == "FROM"]
     default = [first for first, *_ in clauses if first.upper() != "NAMED"]
@@ -55,25 +59,30 @@ def from_clauses(text: str) -> tuple[list[str], list[str]]:
     return iris[: len(default)], iris[len(default) :]
 
 
-def _tokens(text: str) -> list[re.Match[str]]:
-    return [token for token in _TOKEN.finditer(text) if token[0][0] != "#"]
+def _tokens(text: str) -> Iterator[str]:
+    """Yield a query's tokens, with a space before each that did not touch the last. Comments are dropped."""
+    end = 0
+    for token in _TOKEN.finditer(text):
+        if token[0][0] != "#":
+            yield " " * (token.start() > end) + token[0]
+            end = token.end()
 
 
-def _end_of_group(tokens: list[re.Match[str]], start: int) -> int:
-    depth = 0
-    for at in range(start, len(tokens)):
-        depth += (tokens[at][0] == "{") - (tokens[at][0] == "}")
-        if not depth:
-            break
-    return at
+def _misjudged(written: list[str], start: int) -> str | None:
+    """Return the keyword for which the `GRAPH ?g` from here on would be misjudged, if there is one."""
+    if start < 0 or written[start].strip().upper() != "GRAPH" or written[start + 1].strip()[0] not in "?$":
+        return None
+    return min(_MISJUDGED.intersection(token.strip().upper() for token in written[start + 2 :]), default=None)
 
 
-def _union(variable: str, group: str, graphs: list[str], keyword: str) -> str:
-    if len(graphs) > MOST_GRAPHS or len(group) * len(graphs) > _LONGEST_UNION:
-        raise QueryError(
-            f"{keyword} inside `GRAPH {variable}` is answered for one graph at a time, and {len(graphs):,} "
-            "graphs are too many for that. Put it outside the braces, or choose graphs with FROM NAMED."
-        )
+def _too_many(keyword: str, variable: str, graphs: int) -> QueryError:
+    return QueryError(
+        f"{keyword} inside `GRAPH {variable}` is answered for one graph at a time, and {graphs:,} graphs are "
+        "too many for this query. Put it outside the braces, or choose graphs with FROM NAMED."
+    )
+
+
+def _union(variable: str, group: list[str], graphs: list[str]) -> str:
     branches = [
         f"{{ GRAPH {iri} {{}} GRAPH {iri} {_relabelled(group, n)} VALUES {variable} {{ {iri} }} }}"
         for n, iri in enumerate(map(rdf.written, graphs))
@@ -87,9 +96,9 @@ def _either(groups: list[str]) -> str:
     return f"{{ {_either(groups[:half])} UNION {_either(groups[half:])} }}" if half else groups[0]
 
 
-def _relabelled(group: str, copy: int) -> str:
+def _relabelled(group: list[str], copy: int) -> str:
     """No two groups may share the label of a blank node."""
-    return _TOKEN.sub(lambda token: f"{token[0]}_{copy}" if token[0].startswith("_:") else token[0], group)
+    return "".join(f"{token}_{copy}" if token.strip().startswith("_:") else token for token in group)
 
 
 def _resolved(prologue: str, names: list[str]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from factloom.knowledge import dataset
 from factloom.knowledge.errors import KnowledgeError
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.sparql import evaluator, mending
-from factloom.knowledge.sparql.errors import QueryError, QueryLimitError
+from factloom.knowledge.sparql.errors import QueryError, QueryFailedError, QueryLimitError
 from factloom.knowledge.sparql.index import Index
 from factloom.knowledge.sparql.result import Form, QueryResult
 
@@ -91,7 +91,7 @@ def _answer(index: Index, request: evaluator.Request) -> tuple[Form, bytes]:
             index.discard()
             ended = _evaluate(index, request)
     except OSError as error:
-        raise KnowledgeError(
+        raise QueryFailedError(
             f"The SPARQL index in {index.folder} cannot be written: {error}. "
             "Check that the workspace is writable and its disk has room."
         ) from error
@@ -139,5 +139,5 @@ def _failure(ended: subprocess.CompletedProcess[bytes], request: evaluator.Reque
     elif code == -signal.SIGSEGV:
         passed = "the depth of nesting that can be evaluated. Make it flatter"
     else:
-        return KnowledgeError(f"The query could not be answered: {said[-300:] or f'exit code {code}'}")
+        return QueryFailedError(f"The query could not be answered: {said[-300:] or f'exit code {code}'}")
     return QueryLimitError(f"The query was stopped at {passed}.")
