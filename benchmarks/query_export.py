@@ -4,7 +4,6 @@ python benchmarks/query_export.py [FACTS]
 """
 
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,18 +12,13 @@ from pathlib import Path
 from statistics import median, quantiles
 from timeit import timeit
 
+from harness import FACTLOOM, timed
+
 from factloom import KnowledgeBase, build_knowledge_base
 
 EX = "http://example.org/"
 FILE_FACTS = 2_000
 SYLLABLES = [consonant + vowel for consonant in "bcdfhklmnprstv" for vowel in "aeiou"]
-# A child's peak memory starts from its parent's, so a small process stands between.
-MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 LOOKUP = f"SELECT * {{ <{EX}n7> ?p ?o }}"
 
 
@@ -49,9 +43,8 @@ def write_file(folder, number, seed=0):
 
 def command(home, *arguments):
     """Run factloom, and return its seconds and its peak memory in MiB."""
-    line = [sys.executable, "-c", MEASURE, sys.executable, "-m", "factloom", *arguments, "-w", "kb"]
-    seconds, kibibytes = subprocess.check_output(line, cwd=home, stderr=subprocess.DEVNULL).split()
-    return float(seconds), int(kibibytes) / 1024
+    timing = timed([FACTLOOM, *arguments, "-w", "kb"], home)
+    return timing.seconds, timing.mebibytes
 
 
 def build(home):
@@ -64,11 +57,8 @@ def build(home):
 def searches(home, things):
     """Time `search` after each key of 100 names, then `ask` and `path`, in milliseconds."""
     rng = random.Random(0)
-    names = [label_of(rng.randrange(things)) for _ in range(97)] + [
-        "company",
-        "example",
-        label_of(0) + " size",
-    ]
+    names = [label_of(rng.randrange(things)) for _ in range(97)]
+    names += ["company", "example", label_of(0) + " size"]
     calls = {
         "search": [(name[:length],) for name in names for length in range(1, len(name) + 1)],
         "ask": [(f"What is the size of {name}?",) for name in names],
@@ -115,15 +105,14 @@ def main(facts):
         print(f"{name:32}{small[name]:12.3f}{large[name]:12.3f}")
     targets = {
         "search as you type in under 100 ms": large["search, 95th percentile ms"] < 100,
+        "the first query in under 250 MiB": large["first query, MiB"] < 250,
         "a lookup in under 0.3 s": large["lookup, s"] < 0.3,
         "the query after one file within 1.5x of that on a tenth": large["query after one file, s"]
         < 1.5 * small["query after one file, s"],
         "analyze under 5% of a first build": large["share of it in analyze"] < 0.05,
         "analyze under 50 ms after one file": large["analyze after one file, s"] < 0.05,
-        "each export within twice the memory of that on a tenth": all(
-            large[name] < 2 * small[name]
-            for name in large
-            if name.startswith("export") and name.endswith("MiB")
+        "each export in under 100 MiB": all(
+            large[name] < 100 for name in large if name.startswith("export") and name.endswith("MiB")
         ),
     }
     for target, met in targets.items():

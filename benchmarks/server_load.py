@@ -21,16 +21,16 @@ from pathlib import Path
 from statistics import quantiles
 from urllib.parse import urlencode, urlsplit
 
+from harness import FACTLOOM
 from query_export import EX, FILE_FACTS, label_of, write_file
 
-FACTLOOM = [sys.executable, "-m", "factloom"]
 TARGET_MS = 100
 PAUSES = (0.25, 0)
 FILES_PER_BUILD = 5
 
 
 def build(home):
-    subprocess.run([*FACTLOOM, "build", "docs", "-w", "kb"], cwd=home, capture_output=True, check=True)
+    subprocess.run([FACTLOOM, "build", "docs", "-w", "kb"], cwd=home, capture_output=True, check=True)
 
 
 @contextmanager
@@ -55,7 +55,7 @@ def building(home, files):
 
 @contextmanager
 def serving(home):
-    command = [*FACTLOOM, "serve", "-w", "kb", "--port", "0"]
+    command = [FACTLOOM, "serve", "-w", "kb", "--port", "0"]
     with subprocess.Popen(command, cwd=home, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             yield urlsplit(server.stdout.readline().decode()).port

@@ -17,12 +17,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pyoxigraph as ox
+from harness import DATA
 
 from factloom import KnowledgeBase, build_knowledge_base
 from factloom.knowledge import sparql
 from factloom.knowledge.rdf import written_node
 
-TESTS = Path(__file__).parents[2] / "shared" / "data" / "w3c-rdf-tests"
+TESTS = DATA / "w3c-rdf-tests"
 TURTLE_BASE = "https://w3c.github.io/rdf-tests/rdf/rdf11/rdf-turtle/"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 NUMBERS = {XSD + name for name in ("integer", "decimal", "double", "float")}
@@ -35,9 +36,6 @@ CAUSES = {
     ),
     "a path of length zero does not match an IRI that is in no triple": (
         "zero_or_more_set_end zero_or_more_set_start zero_or_one_set_end zero_or_one_set_start"
-    ),
-    "GRAPH ?g is applied to each triple pattern, not around a subquery, VALUES or MINUS": (
-        "agg-empty-group-count-graph graph graph-minus"
     ),
     "GROUP_CONCAT keeps a language tag that all its values share": "agg-groupconcat-04 agg-groupconcat-06",
     "BNODE(text) gives the same node in every solution": "bnode01",

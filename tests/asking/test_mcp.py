@@ -13,7 +13,8 @@ async def call(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     assert not result.is_error, result.content
     assert len(result.content[0].text) <= MOST_CHARACTERS
-    return json.loads(result.content[0].text)
+    assert result.structured_content == json.loads(result.content[0].text)
+    return result.structured_content
 
 
 def test_an_agent_goes_from_a_search_to_a_quote_over_stdio(library):

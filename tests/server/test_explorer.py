@@ -172,6 +172,18 @@ def test_an_exported_file_shows_the_graph_its_quotes_and_proofs_alone(page, home
         expect(page.locator('[data-view="fact"] .card')).to_contain_text(shown)
 
 
+def test_an_exported_chain_leaves_out_long_proofs_and_says_so(page, folder, build, tmp_path, monkeypatch):
+    monkeypatch.setattr(exported, "_WORK_ON_LONG_PROOFS", 0)
+    links = "".join(f":n{n:02} :in :n{n + 1:02} ." for n in range(16))
+    folder.write("a.ttl", f":in a <http://www.w3.org/2002/07/owl#TransitiveProperty> . {links}")
+    kb = build()
+    kb.export(tmp_path / "graph.html")
+    first, *_, last = kb.facts(inferred=True)
+    for fact, shown in ((first, "By the rule"), (last, f"factloom why {last.id}")):
+        page.goto(f"{(tmp_path / 'graph.html').as_uri()}#/fact?id={fact.id}")
+        expect(page.locator("main")).to_contain_text(shown)
+
+
 def test_a_graph_too_large_for_one_page_is_refused(home, tmp_path, monkeypatch):
     monkeypatch.setattr(exported, "MOST_FACTS", 100)
     with KnowledgeBase(home / "kb") as kb, pytest.raises(KnowledgeError, match="factloom serve"):

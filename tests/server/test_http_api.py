@@ -9,6 +9,7 @@ import samples
 from PIL import Image
 
 from factloom import KnowledgeBase, forget
+from factloom.readers.pages import ocr
 
 EX = "http://example.org/"
 
@@ -85,6 +86,50 @@ def test_a_pdf_that_changed_since_the_build_is_not_shown(api, home, serve, tmp_p
     assert "changed since the build" in refused.json()["error"]
 
 
+@pytest.mark.parametrize("make", [samples.pdf, samples.scanned_pdf])
+def test_a_pdf_in_an_archive_has_a_picture_even_if_it_is_a_scan(folder, workspace, build, serve, make):
+    if make is samples.scanned_pdf and not ocr.is_installed():
+        pytest.skip("needs the ocr extra")
+    folder.write("a.zip", samples.zipped({"in/a.pdf": make(["The winter was long and cold."])}))
+    [source] = build().sources()
+    picture = (
+        serve(workspace).http.get("/api/picture", params={"source": source, "start": 4, "end": 19}).json()
+    )
+    assert (picture["page"], len(picture["boxes"])) == (1, make is samples.pdf)
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "allowed"),
+    [
+        ("POST", "/api/search", {"GET", "HEAD"}),
+        ("GET", "/api/correct", {"POST"}),
+        ("PUT", "/sparql", {"GET", "HEAD", "POST"}),
+        ("DELETE", "/", {"GET", "HEAD"}),
+    ],
+)
+def test_a_wrong_method_is_told_the_right_ones(server, method, path, allowed):
+    reply = server.http.request(method, path)
+    assert (reply.status_code, set(reply.headers["allow"].split(", "))) == (405, allowed)
+
+
+@pytest.mark.parametrize("path", ["/api/events", "/", "/api/overview", "/sparql?query=ASK{}", "/api/none"])
+def test_head_has_the_headers_of_get_and_no_reply_may_be_stored(server, path):
+    head = server.http.head(path)
+    with server.http.stream("GET", path, timeout=30) as whole:
+        for name in ("content-type", "content-length", "etag", "vary"):
+            assert head.headers.get(name) == whole.headers.get(name)
+    assert (head.status_code, head.headers["cache-control"]) == (whole.status_code, "no-store")
+
+
+def test_a_fact_of_many_sources_can_be_had_with_a_few_quotes(folder, workspace, build, serve):
+    for name in "abc":
+        folder.write(f"{name}.ttl", ":a :p :b .")
+    [fact] = build().facts()
+    http = serve(workspace).http
+    for asked, quotes in (("", 3), ("&quotes=2", 2)):
+        assert len(http.get(f"/api/fact?id={fact.id}{asked}").json()["evidence"]) == quotes
+
+
 def test_conflicts_and_changes_are_listed(api):
     [conflict] = api("conflicts")["items"]
     assert {fact["object"]["label"] for fact in conflict["facts"]} == {"1851", "1853"}
@@ -143,8 +188,11 @@ def test_the_server_follows_builds_forgetting_and_a_workspace_made_anew(folder, 
     secret = folder.write("b.ttl", ":a :p :secret .")
     build()
     assert shown() == {"first", "secret"}
+    everything = {"query": "SELECT * { GRAPH ?g { ?s ?p ?o } }"}
+    assert "org/secret" in http.get("/sparql", params=everything).text
     forget(secret, workspace=workspace)
     assert shown() == {"first"}
+    assert "org/secret" not in http.get("/sparql", params=everything).raise_for_status().text
     assert not [
         file for file in workspace.rglob("*") if file.is_file() and b"org/secret" in file.read_bytes()
     ]

@@ -15,6 +15,7 @@ from factloom.knowledge.browse.profiles import Profile, Tie
 from factloom.knowledge.search import Matches
 from factloom.records import Change, Conflict, Entity, Fact, Node, Proof, Version
 from factloom.server import pictures
+from factloom.server.drawing import Picture
 from factloom.server.endpoints import Endpoint
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ T = TypeVar("T")
 Offset = Annotated[int, Meta(ge=0, le=1 << 40)]
 Limit = Annotated[int, Meta(ge=1, le=500)]
 Words = Annotated[str, Meta(max_length=1000)]
+FactId = Annotated[str, Meta(pattern="^[0-9a-fA-F]{6,16}$")]
 
 _MOST_MENTIONS = 200
 
@@ -71,9 +73,9 @@ def names(kb: KnowledgeBase, iri: str) -> Entity:
     return kb.entity(iri, max_mentions=_MOST_MENTIONS)
 
 
-def fact(kb: KnowledgeBase, id: Annotated[str, Meta(pattern="^[0-9a-fA-F]{6,16}$")]) -> Proof:
-    """A fact with its quotes or, if it is inferred, its proof."""
-    found = kb.why(id)
+def fact(kb: KnowledgeBase, id: FactId, quotes: Limit | None = None) -> Proof:
+    """A fact with its quotes or, if it is inferred, its proof. `quotes` is the most for each fact."""
+    found = kb.why(id, max_evidence=quotes)
     if isinstance(found, Entity):
         raise NotFoundError(f"There is no fact {id!r}: that is the name of an entity.")
     return found
@@ -101,14 +103,16 @@ def excerpt(
     return kb.excerpt(source, start, end, margin=margin)
 
 
-def picture(kb: KnowledgeBase, source: str, start: Offset, end: Offset) -> pictures.Picture:
+def picture(kb: KnowledgeBase, source: str, start: Offset, end: Offset) -> Picture:
     """The page of a PDF on which a span starts, and the boxes that the span fills."""
     return pictures.draw(kb, source, start, end)
 
 
-def conflicts(kb: KnowledgeBase, offset: Offset = 0, limit: Limit = 25) -> Page[Conflict]:
-    """The sets of facts that cannot all be true."""
-    return _page(islice(kb.iter_conflicts(), offset, None), offset, limit)
+def conflicts(
+    kb: KnowledgeBase, offset: Offset = 0, limit: Limit = 25, quotes: Limit | None = None
+) -> Page[Conflict]:
+    """The sets of facts that cannot all be true. `quotes` is the most for each fact."""
+    return _page(kb.iter_conflicts(offset=offset, max_evidence=quotes), offset, limit)
 
 
 def versions(kb: KnowledgeBase) -> list[Version]:

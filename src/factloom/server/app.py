@@ -11,7 +11,7 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount, Route
+from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
@@ -45,9 +45,7 @@ def application(workspace: Path, access: Access, timeout: float, stopping: Calla
     async def describe(_: Request) -> Response:
         return JSONResponse(openapi.describe(endpoints))
 
-    mimetypes.add_type(
-        "text/javascript", ".js"
-    )  # some systems say otherwise, and browsers then refuse modules
+    mimetypes.add_type("text/javascript", ".js")  # or some systems give a type that browsers refuse
     graphs = Graphs(workspace)
     endpoints = [*READING, Endpoint(about, "quick"), runs.RUN, *(EDITING if access.edit else ())]
     routes = [
@@ -56,10 +54,11 @@ def application(workspace: Path, access: Access, timeout: float, stopping: Calla
         runs.events_route(workspace, stopping),
         sparql.route(graphs, timeout),
         Route("/api/openapi.json", describe),
-        Mount("/", StaticFiles(directory=EXPLORER, html=True)),
     ]
     expected = dict.fromkeys((HTTPException, KnowledgeError, PipelineDefinitionError), replies.explain)
-    return guarded(Starlette(routes=routes, exception_handlers=expected), access)
+    app = Starlette(routes=routes, exception_handlers=expected)
+    app.router.default = StaticFiles(directory=EXPLORER, html=True)  # a mount would hide the routes' 405s
+    return guarded(app, access)
 
 
 def _published(workspace: Path) -> int:

@@ -11,13 +11,13 @@ from typing import Annotated, Any
 import msgspec
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
-from factloom.knowledge import KnowledgeBase, KnowledgeError
+from factloom.knowledge import KnowledgeBase, KnowledgeError, listing
 from factloom.knowledge.browse import profiles
 from factloom.knowledge.dataset import PREFIXES
-from factloom.knowledge.facts import node
+from factloom.knowledge.facts import load, node
 from factloom.knowledge.search.paths import resolve
 
 MOST_CHARACTERS = 24_000
@@ -42,7 +42,9 @@ def server(workspace: Path, at: int | None = None) -> MCPServer[Any]:
     made: MCPServer[Any] = MCPServer(
         "factloom", instructions=_INSTRUCTIONS, version=version("factloom"), log_level="WARNING"
     )
-    hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    hints = ToolAnnotations(
+        read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+    )
     for function in (search, ask, entity, facts, why, path, query):
         made.add_tool(_tool(function, workspace, at), annotations=hints, structured_output=False)
     return made
@@ -73,12 +75,18 @@ def facts(
     limit: Limit = 20,
 ) -> object:
     """List the facts about an entity, each with its source and quote. `more` says whether others follow."""
-    wanted = relation.casefold()
-    found = (f for f in kb.iter_facts(name) if wanted in f"{f.predicate.label} {f.predicate.iri}".casefold())
+    snapshot = kb.snapshot
+
+    @functools.cache
+    def is_wanted(predicate: int) -> bool:
+        described = node(snapshot, predicate)
+        return relation.casefold() in f"{described.label} {described.iri}".casefold()
+
+    found = (triple for triple in listing.triples(snapshot, name) if is_wanted(triple[1]))
     page = list(islice(found, offset, offset + limit + 1))
     if not page:  # an unknown name must not pass for an entity with no facts
-        resolve(kb.snapshot, name)
-    return {"facts": page[:limit], "more": len(page) > limit}
+        resolve(snapshot, name)
+    return {"facts": list(load(snapshot, page[:limit])), "more": len(page) > limit}
 
 
 def why(
@@ -107,11 +115,11 @@ def query(
     return {"total": len(result), "rows": list(islice(result, limit))}
 
 
-def _tool(function: Callable[..., object], workspace: Path, at: int | None) -> Callable[..., str]:
+def _tool(function: Callable[..., object], workspace: Path, at: int | None) -> Callable[..., CallToolResult]:
     """Give each call a connection of its own, since calls run in threads."""
 
     @functools.wraps(function)
-    def call(**arguments: object) -> str:
+    def call(**arguments: object) -> CallToolResult:
         try:
             with KnowledgeBase(workspace, at) as kb:
                 return _bounded(function(kb, **arguments))
@@ -122,12 +130,14 @@ def _tool(function: Callable[..., object], workspace: Path, at: int | None) -> C
     return call
 
 
-def _bounded(answer: object) -> str:
+def _bounded(answer: object) -> CallToolResult:
+    """Give an answer as structured content and, for clients that do not read that, as JSON text."""
     whole = msgspec.to_builtins(answer)
     for items, characters in _BOUNDS:
         text = msgspec.json.encode(_cut(whole, items, characters)).decode()
         if len(text) <= MOST_CHARACTERS:
-            return text
+            content = msgspec.json.decode(text)
+            return CallToolResult(content=[TextContent(text=text)], structured_content=content)
     raise ToolError("The answer is too large. Ask for less.")
 
 

@@ -10,10 +10,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from factloom.knowledge import NotFoundError
-from factloom.knowledge.sparql import QueryLimitError
+from factloom.knowledge.sparql import QueryFailedError, QueryLimitError
 
 JSON = "application/json"
 LONGEST_BODY = 1 << 20
+
+_STATUSES = ((NotFoundError, 404), (QueryFailedError, 500), (QueryLimitError, 503))
 
 
 class Problem(msgspec.Struct):
@@ -31,8 +33,7 @@ async def explain(_: Request, error: Exception) -> Response:
     """Return the refusal that an expected error stands for."""
     if isinstance(error, HTTPException):
         return problem(error.status_code, error.detail, error.headers)
-    status = 404 if isinstance(error, NotFoundError) else 503 if isinstance(error, QueryLimitError) else 400
-    return problem(status, str(error))
+    return problem(next((code for kind, code in _STATUSES if isinstance(error, kind)), 400), str(error))
 
 
 def media_type(request: Request) -> str:

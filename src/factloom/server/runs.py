@@ -57,7 +57,9 @@ def events_route(workspace: Path, stopping: Callable[[], bool]) -> Route:
                 sent = record
             await anyio.sleep(_PAUSE_SECONDS)
 
-    async def answer(_: Request) -> Response:
-        return StreamingResponse(changes(), media_type="text/event-stream")
+    async def answer(request: Request) -> Response:
+        return StreamingResponse(
+            () if request.method == "HEAD" else changes(), media_type="text/event-stream"
+        )
 
     return Route(EVENTS, answer)

@@ -2,7 +2,10 @@
 
 import { address } from "./address.js";
 import { h } from "./dom.js";
-import { fileName, percent, placeOf, shortened } from "./words.js";
+import { count, fileName, percent, placeOf, shortened } from "./words.js";
+
+/** The most quotes to ask for with a fact. */
+export const QUOTES = 200;
 
 const HUES = { Person: 0, Organization: 1, Location: 2 };
 
@@ -54,9 +57,13 @@ export const citation = ({ id, inferred, source, sources }) =>
         sources > 1 && ` +${sources - 1}`,
       );
 
+const sourceCount = (fact) => new Set(fact.evidence.map((cited) => cited.source)).size;
+
+export const sourcesOf = (fact) =>
+  count(sourceCount(fact), "source") + (fact.evidence.length === QUOTES ? " or more" : "");
+
 export function factRow(fact, ...lead) {
-  const sources = new Set(fact.evidence.map((cited) => cited.source)).size;
-  const cite = citation({ ...fact, source: fact.evidence[0]?.source, sources });
+  const cite = citation({ ...fact, source: fact.evidence[0]?.source, sources: sourceCount(fact) });
   return h("li.row", h("span", lead, sentence(fact)), confidence(fact.confidence), cite);
 }
 

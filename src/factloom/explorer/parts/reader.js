@@ -21,7 +21,8 @@ export async function reader(source, start, end) {
   );
   if (/\.(csv|tsv|xls.?|ods|ttl|nt|nq|trig|rdf|owl|jsonl?|jsonld)$/i.test(source)) text.classList.add("data");
   centre(sheet, mark);
-  return h("div.reader", excerpt.page && /\.pdf$/i.test(source) ? picture(source, start, end) : null, sheet);
+  const mayBePdf = excerpt.page && /\.pdf$|^https?:/i.test(source);
+  return h("div.reader", mayBePdf ? picture(source, start, end) : null, sheet);
 }
 
 /** A button that reads on from `edge` towards `goal`, and goes when it is there. */

@@ -4,21 +4,24 @@ import { address } from "../parts/address.js";
 import { get } from "../parts/api.js";
 import { preference, rejection } from "../parts/corrections.js";
 import { h } from "../parts/dom.js";
-import { confidence, nodeLink, quotation, sentence } from "../parts/facts.js";
+import { confidence, nodeLink, quotation, QUOTES, sentence, sourcesOf } from "../parts/facts.js";
 import { card, empty, heading, paged } from "../parts/widgets.js";
 import { count } from "../parts/words.js";
 
 const MOST_SIDES = 12;
 
 export async function conflicts(_, { about }) {
-  const first = await get("conflicts");
+  const wanted = { quotes: QUOTES };
+  const first = await get("conflicts", wanted);
   const draw = (conflict) => rivals(conflict, about.edit);
   return [
     heading(
       "Conflicts",
       "Where the sources disagree. Every side stays in the graph until someone rejects it.",
     ),
-    first.items.length ? paged(h("div"), "conflicts", {}, first, draw) : empty("No conflicts were found."),
+    first.items.length
+      ? paged(h("div"), "conflicts", wanted, first, draw)
+      : empty("No conflicts were found."),
   ];
 }
 
@@ -26,7 +29,6 @@ function rivals({ subject, predicate, facts, preferred, reason }, edit) {
   const side = (fact) => {
     const href = address("fact", { id: fact.id });
     const plain = fact.subject.iri === subject.iri && fact.predicate.iri === predicate.iri;
-    const sources = new Set(fact.evidence.map((cited) => cited.source)).size;
     return h(
       fact.id === preferred ? "div.side.preferred" : "div.side",
       h(
@@ -37,7 +39,7 @@ function rivals({ subject, predicate, facts, preferred, reason }, edit) {
       h(
         "p.lead",
         confidence(fact.confidence),
-        h("a", { href }, fact.inferred ? "inferred" : count(sources, "source")),
+        h("a", { href }, fact.inferred ? "inferred" : sourcesOf(fact)),
       ),
       fact.evidence
         .slice(0, 2)

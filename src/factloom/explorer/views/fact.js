@@ -4,19 +4,18 @@ import { address } from "../parts/address.js";
 import { get, served } from "../parts/api.js";
 import { rejection } from "../parts/corrections.js";
 import { h } from "../parts/dom.js";
-import { confidence, factRow, quotation, sentence } from "../parts/facts.js";
+import { confidence, factRow, quotation, QUOTES, sentence, sourcesOf } from "../parts/facts.js";
 import { reader } from "../parts/reader.js";
 import { card, heading } from "../parts/widgets.js";
-import { count, fileName, placeOf } from "../parts/words.js";
+import { fileName, placeOf } from "../parts/words.js";
 
 const MOST_QUOTES = 50;
 
 export async function fact({ id, quote = 0 }, { about }) {
-  const proof = await get("fact", { id });
-  const sources = new Set(proof.evidence.map((cited) => cited.source)).size;
+  const proof = await get("fact", { id, quotes: QUOTES });
   const basis = proof.inferred
     ? "No source states this. It follows from other facts."
-    : `Stated in ${count(sources, "source")}`;
+    : `Stated in ${sourcesOf(proof)}`;
   const lead = [confidence(proof.confidence), h("span", basis), about.edit && rejection(proof)];
   return [
     heading(sentence(proof), lead),
@@ -49,7 +48,8 @@ async function quotes({ id, evidence }, wanted) {
   ];
 }
 
-function steps({ rule, premises = [] }) {
+function steps({ id, rule, premises = [] }) {
+  if (!rule) return h("p.quiet", `The proof is not in this file. “factloom why ${id}” shows it.`);
   const premise = (step) =>
     h(
       "li",

@@ -39,7 +39,7 @@ export async function overview(_, { about }) {
     h(
       "div.columns",
       key.length > 0 &&
-        card("Best connected", bars(key.map((row) => [nodeLink(row.entity), row.neighbours]))),
+        card("Most neighbours", bars(key.map((row) => [nodeLink(row.entity), row.neighbours]))),
       relations.length > 0 &&
         card("Commonest relations", bars(relations.map((r) => [r.label, r.stated + r.inferred]))),
     ),

@@ -40,3 +40,10 @@ def excerpt(snapshot: Snapshot, source: str, start: int, end: int, margin: int) 
     before, quote, after = (passages.quote(snapshot.db, number, *cuts[n : n + 2]) for n in range(3))
     place = passages.place(snapshot.db, number, start)
     return Excerpt(source, place.page, place.location, cuts[0], cuts[3], length, before, quote, after)
+
+
+def page_span(snapshot: Snapshot, source: str, page: int) -> slice:
+    """Return where a page lies in the text of the source with this key."""
+    first = """SELECT min(start) FROM source CROSS JOIN place ON place.source = source.id
+               WHERE key = ? AND page >= ?"""
+    return slice(snapshot.value(first, source, page), snapshot.value(first, source, page + 1))

@@ -44,7 +44,7 @@ def overview(snapshot: Snapshot) -> Overview:
         versions.current(snapshot),
         check.count_conflicts(snapshot),
         [KeyEntity(*row) for row in key],
-        count_relations(snapshot)[:_ROWS],
+        sorted(count_relations(snapshot), key=lambda found: -found.stated - found.inferred)[:_ROWS],
         list(facts.load(snapshot, (_surest(snapshot, *link) for link in links), max_evidence=0)),
     )
 

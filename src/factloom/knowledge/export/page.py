@@ -6,6 +6,7 @@ import base64
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
@@ -16,13 +17,14 @@ from factloom.knowledge.browse.overview import Overview, overview, title
 from factloom.knowledge.errors import KnowledgeError
 from factloom.knowledge.export.tables import all_facts
 from factloom.knowledge.facts import by_id
-from factloom.knowledge.infer.proofs import Prover
+from factloom.knowledge.infer.proofs import Prover, leaves
 from factloom.knowledge.snapshot import Snapshot
-from factloom.records import Evidence, Fact, Node
+from factloom.records import Evidence, Fact, Node, Proof
 
 EXPLORER = Path(__file__).parents[2] / "explorer"
 MOST_FACTS = 100_000
 
+_SHORT_PROOF, _WORK_ON_LONG_PROOFS = 12, 1_000_000
 _IMPORT = re.compile(r'(?<=from ")[./\w]*?(\w+\.js)(?=";)')
 
 
@@ -74,8 +76,7 @@ def write(snapshot: Snapshot, path: Path) -> None:
 
 def _data(snapshot: Snapshot) -> _Data:
     numbers: defaultdict[Node, int] = defaultdict(count().__next__)
-    prover = Prover(snapshot)
-    rows = [_row(prover, fact, numbers) for fact in all_facts(snapshot)]
+    rows = [_row(fact, proof, numbers) for fact, proof in _proved(snapshot)]
     joined = snapshot.db.execute(
         """SELECT DISTINCT own.value, whole.value FROM link CROSS JOIN term own ON own.id = link.term
            CROSS JOIN term whole ON whole.id = entity WHERE link.term != entity ORDER BY 1"""
@@ -83,9 +84,24 @@ def _data(snapshot: Snapshot) -> _Data:
     return _Data(title(snapshot.workspace), overview(snapshot), list(numbers), rows, dict(joined))
 
 
-def _row(prover: Prover, fact: Fact, numbers: defaultdict[Node, int]) -> _Row:
-    triple = by_id(prover.snapshot, fact.id) if fact.inferred else None
-    proof = prover.prove(triple) if triple else None
+def _proved(snapshot: Snapshot) -> Iterator[tuple[Fact, Proof | None]]:
+    """Yield each fact with its proof. A long proof costs the square of its length, and a chain has many.
+
+    So once they have had their share, the relations that have such proofs get no more.
+    """
+    prover, spent = Prover(snapshot, max_evidence=0), 0
+    deep: set[str] = set()
+    for fact in all_facts(snapshot):
+        wanted = fact.inferred and not (spent > _WORK_ON_LONG_PROOFS and fact.predicate.iri in deep)
+        triple = by_id(snapshot, fact.id) if wanted else None
+        proof = prover.prove(triple) if triple else None
+        if proof and (length := len(list(leaves(proof)))) > _SHORT_PROOF:
+            deep.add(fact.predicate.iri)
+            spent += length**2
+        yield fact, proof
+
+
+def _row(fact: Fact, proof: Proof | None, numbers: defaultdict[Node, int]) -> _Row:
     rule, premises = (proof.rule, [premise.id for premise in proof.premises]) if proof else (None, [])
     predicate = Node(fact.predicate.iri, fact.predicate.label, None)
     ends = numbers[fact.subject], numbers[predicate], numbers[fact.object]

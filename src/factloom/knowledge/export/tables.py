@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from factloom.knowledge import dataset, facts, spreadsheets
+from factloom.knowledge import facts, listing, spreadsheets
 from factloom.knowledge.export.extras import extra
 from factloom.knowledge.snapshot import Snapshot
 from factloom.records import Fact
@@ -31,7 +31,7 @@ _ROW_GROUP = 20_000
 
 def all_facts(snapshot: Snapshot) -> Iterator[Fact]:
     """Yield every fact, in an order that does not depend on the graph's history."""
-    return facts.load(snapshot, snapshot.db.execute(facts.in_order(dataset.WHOLE.triples)))
+    return facts.load(snapshot, listing.triples(snapshot, None))
 
 
 def citation(fact: Fact) -> tuple[Cell, ...]:
