@@ -55,6 +55,10 @@ def test_a_passage_is_the_sentence_with_the_words(kb, typed, quote):
     assert passage.quote == quote == kb.text(passage.source)[passage.start : passage.end]
 
 
+def test_the_words_after_a_name_choose_the_sentence(kb):
+    assert kb.search("curie born").passages[0].quote == "She was born in Warsaw in 1867."
+
+
 def test_chinese_characters_must_stand_together(kb):
     assert not kb.search("华京").passages
 

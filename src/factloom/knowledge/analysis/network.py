@@ -87,7 +87,7 @@ class Network:
 
     def ranked(self, iris: Iterable[str], most: int) -> list[str]:
         """Return the best connected of some entities."""
-        return heapq.nsmallest(most, iris, key=lambda iri: (-self.degrees[iri], iri))
+        return heapq.nsmallest(most, iris, key=self._rank)
 
     def neighbours(self, iri: str) -> int:
         """Count an entity's neighbours in the whole graph."""
@@ -106,15 +106,18 @@ class Network:
             if (one in home) != (other in home):
                 inside, outside = (one, other) if one in home else (other, one)
                 offers[outside].append(inside)
-        home |= {iri: home[self.ranked(neighbours, 1)[0]] for iri, neighbours in offers.items()}
+        home |= {iri: home[min(neighbours, key=self._rank)] for iri, neighbours in offers.items()}
         groups: defaultdict[int, list[str]] = defaultdict(list)
-        for iri in self.ranked(home, len(home)):
+        for iri in sorted(home, key=self._rank):
             groups[home[iri]].append(iri)
         return sorted(groups.values(), key=len, reverse=True)
 
+    def _rank(self, iri: str) -> tuple[int, str]:
+        return -self.degrees[iri], iri
+
     def _weakness(self, link: Link) -> tuple[int, int, Link]:
         one, other = self.degrees[link[0]], self.degrees[link[1]]
-        return -min(one, other), -max(one, other), link
+        return (-one, -other, link) if one < other else (-other, -one, link)
 
 
 def _louvain(links: list[Link]) -> list[list[str]]:

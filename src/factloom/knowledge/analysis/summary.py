@@ -130,12 +130,8 @@ def _communities(kept: Outline) -> Iterator[str]:
 def _conflicts(snapshot: Snapshot, rows: int) -> Iterator[str]:
     yield "## Conflicts"
     listed = [
-        (
-            conflict.subject.label,
-            conflict.predicate.label,
-            "; ".join(f.object.label for f in conflict.facts[:6]),
-        )
-        for conflict in islice(check.conflicts(snapshot), rows)
+        (found.subject.label, found.predicate.label, "; ".join(f.object.label for f in found.facts[:6]))
+        for found in islice(check.conflicts(snapshot, max_evidence=0), rows)
     ]
     if not listed:
         yield "None."

@@ -10,6 +10,7 @@ from msgspec import Struct
 from factloom.knowledge.search import wording
 from factloom.knowledge.search.findings import Finding
 from factloom.knowledge.words import UNSPACED
+from factloom.negation import NEGATION
 from factloom.sentences import sentences
 
 Chat = Callable[[str, str], str]
@@ -29,11 +30,7 @@ _CITATIONS = re.compile(r"(?:\s*\[\d{1,4}(?:\s*,\s*\d{1,4})*\])+")
 _STOP_THEN_CITATIONS = re.compile(rf"([.!?。！？][\"”]?)({_CITATIONS.pattern})")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 _NAME_OR_NUMBER = re.compile(r"(?<![^\W_])[A-ZÀ-ÖØ-ÞА-Я][^\W_]+|\d+(?:[.,]\d+)*")
-_CONTRACTED = re.compile(r"n['’]t\b")
-_NEGATION = re.compile(
-    r"(?i)\b(?:no|not(?! only| just)|never|nor|neither|cannot|den(?:y|ie[sd])|fail(?:s|ed))\b"
-)
-_NEGATED = re.compile(rf"{_NEGATION.pattern}(?: longer| to)? ([a-z]+)")
+_NEGATED = re.compile(rf"{NEGATION.pattern} ([a-z]+)")
 # A capital does not tell a sentence's first word from a name, so any but these must be in the evidence.
 _OPENER = re.compile(
     "Yes|No|Not|So|But|Both|Also|Later|Then|After|Before|Since|Until|During|While|Although|However|Because|If"
@@ -98,8 +95,8 @@ def _fault(text: str, cites: tuple[int, ...], question: str, evidence: Sequence[
     cited = [evidence[number - 1] for number in cites]
     if missing := unmentioned(text, cited):
         return f"what it cites does not have {missing[0]!r}"
-    text, substance = (_CONTRACTED.sub(" not", one) for one in (text, " ".join(map(_substance, cited))))
-    words = wording.words(text, loosely=True)
+    substance = " ".join(map(_substance, cited))
+    words = wording.words(NEGATION.sub(" ", text), loosely=True)
     if denied := _denied(text, words, substance):
         return f"what it cites denies {denied.text!r}"
     new = [word for word in words if not wording.found_in(question, [word])] or words
@@ -111,7 +108,7 @@ def _fault(text: str, cites: tuple[int, ...], question: str, evidence: Sequence[
 
 def _denied(text: str, words: list[wording.Word], cited: str) -> wording.Word | None:
     """Return a word that a text affirms, and that the evidence has only right after a negation."""
-    negated = wording.found_in(" ".join(_NEGATED.findall(cited)), [] if _NEGATION.search(text) else words)
+    negated = wording.found_in(" ".join(_NEGATED.findall(cited)), [] if NEGATION.search(text) else words)
     return min(negated - wording.found_in(_NEGATED.sub("", cited), negated), key=words.index, default=None)
 
 

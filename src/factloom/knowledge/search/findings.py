@@ -7,8 +7,9 @@ Warsaw", and the one that states "place of birth" in other words.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from factloom.knowledge.snapshot import Snapshot
 from factloom.records import Evidence, Fact, Proof
 
 _PASSAGES, _WIDENED = 20, 2
-_FACTS_OF_A_FINDING = 4
+_FACTS_OF_A_FINDING, _QUOTES_OF_A_PROOF = 4, 10
 
 # A sentence with every word of the question scores 1.
 _NEARBY = 0.6  # what a word counts for when it is in the passage, and not in the sentence
@@ -37,7 +38,7 @@ _LEANS_BACK = re.compile(r"(?:He|His|She|Her|It|Its|They|Their|The company)\b")
 class Finding(Struct, frozen=True):
     """One piece of evidence: a sentence with the facts that were read from it.
 
-    An inferred fact has the quotes that its proof ends in. So has a line of a community's `summary`.
+    An inferred fact has the first quotes that its proof ends in. So has a line of a community's `summary`.
     """
 
     quotes: tuple[Evidence, ...]
@@ -51,6 +52,15 @@ class _Mention(NamedTuple):
     type: str
 
 
+class _Reading(NamedTuple):
+    """A passage, the mentions in its source, the facts that it states, and the words that led to it."""
+
+    passage: Passage
+    mentions: list[_Mention]
+    leads: dict[Fact, Lead]
+    context: frozenset[Word]
+
+
 def gather(snapshot: Snapshot, question: Question, limit: int) -> list[Finding]:
     """Return the findings that best match a question, best first."""
     if not question.weights:
@@ -58,15 +68,19 @@ def gather(snapshot: Snapshot, question: Question, limit: int) -> list[Finding]:
     leads = leading_facts(snapshot, question)
     stated, matched = _by_passage(snapshot, leads), _passages(snapshot, question)
     scored: dict[Sentence, tuple[float, tuple[Fact, ...]]] = {}
+    mentions = _mentions(snapshot, stated | matched)
     for passage in stated | matched:
-        context = matched.get(passage, frozenset())
-        for sentence, score, read in _scored(snapshot, question, passage, stated.get(passage, {}), context):
+        reading = _Reading(
+            passage, mentions[passage.source], stated.get(passage, {}), matched.get(passage, frozenset())
+        )
+        for sentence, score, read in _scored(snapshot, question, reading):
             if score > scored.get(sentence, (_LEAST_SCORE,))[0]:
                 scored[sentence] = score, read
     best = sorted(scored, key=lambda sentence: (-scored[sentence][0], sentence))[:limit]
     ranked = [(scored[s][0], Finding((texts.cite(snapshot, s),), scored[s][1])) for s in best]
-    ranked += _inferences(snapshot, question, leads)
-    return [finding for _, finding in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
+    ranked += _inferences(question, leads)
+    chosen = (finding for _, finding in sorted(ranked, key=lambda pair: -pair[0])[:limit])
+    return [found if found.quotes else _proved(snapshot, found.facts[0], leads) for found in chosen]
 
 
 def _by_passage(snapshot: Snapshot, leads: dict[Fact, Lead]) -> dict[Passage, dict[Fact, Lead]]:
@@ -95,20 +109,18 @@ def _passages(snapshot: Snapshot, question: Question) -> dict[Passage, frozenset
 
 
 def _scored(
-    snapshot: Snapshot,
-    question: Question,
-    passage: Passage,
-    leads: dict[Fact, Lead],
-    context: frozenset[Word],
+    snapshot: Snapshot, question: Question, reading: _Reading
 ) -> Iterator[tuple[Sentence, float, tuple[Fact, ...]]]:
     """Yield each sentence of a passage with its score and its facts. Rows and statements stand alone."""
+    passage, mentions, leads, context = reading
     is_prose, sentences = passage.kind == "prose", list(texts.sentences_in(snapshot, passage))
-    mentions = _mentions(snapshot, passage) if is_prose else []
-    seen = {s: [m for m in mentions if s.start <= m.start < s.end] for s in sentences}
+    seen = {
+        s: mentions[bisect_left(mentions, (s.start,)) : bisect_left(mentions, (s.end,))] for s in sentences
+    }
     had = {s: _words_of(s, seen[s], question) for s in sentences}
     for before, sentence in pairwise(sentences if is_prose else ()):
         if _LEANS_BACK.match(sentence.text) and seen[before]:  # a pronoun mostly means the last subject
-            had[sentence] |= question.entities.get(min(seen[before]).entity, frozenset())
+            had[sentence] |= question.entities.get(seen[before][0].entity, frozenset())
     nearby = context.union(*had.values()) if is_prose else context
     for sentence in sentences:
         read = {fact: lead for fact, lead in leads.items() if _states(sentence, seen[sentence], fact, lead)}
@@ -141,27 +153,42 @@ def _states(sentence: Sentence, mentions: list[_Mention], fact: Fact, lead: Lead
     )
 
 
-def _mentions(snapshot: Snapshot, passage: Passage) -> list[_Mention]:
-    rows = snapshot.db.execute(
-        """SELECT start, entity, type FROM occurrence CROSS JOIN mention USING (name, source)
-           CROSS JOIN name ON name.id = occurrence.name CROSS JOIN link ON link.name = name.id
-           WHERE occurrence.source = ? AND start BETWEEN ? AND ?""",
-        (passage.source, passage.start - texts.MARGIN, passage.start + passage.length + texts.MARGIN),
-    )
-    return [_Mention(*row) for row in rows]
+def _mentions(snapshot: Snapshot, found: Iterable[Passage]) -> defaultdict[int, list[_Mention]]:
+    """Return the mentions in and near passages of prose, by source and in order. Each source is read once."""
+    ranges: defaultdict[int, list[str]] = defaultdict(list)
+    for passage in (passage for passage in found if passage.kind == "prose"):
+        end = passage.start + passage.length
+        ranges[passage.source].append(
+            f"+start BETWEEN {passage.start - texts.MARGIN} AND {end + texts.MARGIN}"
+        )
+    mentions: defaultdict[int, list[_Mention]] = defaultdict(list)
+    for source, within in ranges.items():
+        rows = snapshot.db.execute(
+            f"""SELECT start, entity, type FROM occurrence CROSS JOIN mention USING (name, source)
+                CROSS JOIN name ON name.id = occurrence.name CROSS JOIN link ON link.name = name.id
+                WHERE occurrence.source = ? AND ({" OR ".join(within)})""",
+            (source,),
+        )
+        mentions[source] = sorted(map(_Mention._make, rows))
+    return mentions
 
 
-def _inferences(
-    snapshot: Snapshot, question: Question, leads: dict[Fact, Lead]
-) -> Iterator[tuple[float, Finding]]:
-    """Yield the inferred facts that have more of the question than a name, each below a like stated one."""
+def _inferences(question: Question, leads: dict[Fact, Lead]) -> Iterator[tuple[float, Finding]]:
+    """Yield the inferred facts that have more of the question than a name, each below a like stated one.
+
+    They have no quotes yet: a proof is costly, and most are not chosen.
+    """
     for fact, lead in leads.items():
         score = question.weight(lead.words) + _ANSWERING_FACT * lead.promise / 2
         if fact.inferred and lead.words not in question.entities.values() and score > _LEAST_SCORE:
-            from factloom.knowledge.infer import prove
+            yield score, Finding((), (fact,))
 
-            if proof := prove(snapshot, lead.link.triple):
-                yield score, Finding(tuple(dict.fromkeys(_quotes(proof))), (fact,))
+
+def _proved(snapshot: Snapshot, fact: Fact, leads: dict[Fact, Lead]) -> Finding:
+    from factloom.knowledge.infer import prove
+
+    proof = prove(snapshot, leads[fact].link.triple, max_evidence=1)
+    return Finding(tuple(dict.fromkeys(_quotes(proof) if proof else ()))[:_QUOTES_OF_A_PROOF], (fact,))
 
 
 def _quotes(proof: Proof) -> Iterator[Evidence]:

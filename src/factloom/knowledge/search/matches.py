@@ -42,13 +42,12 @@ def search(snapshot: Snapshot, typed: str, limit: int = 10) -> Matches:
         named = names.named_in(snapshot, typed)
         found = list(dict.fromkeys(entity for name in named for entity in name.entities))[:limit]
         others = [word for word in words if not (named and wording.found_in(named[0].text, [word]))]
-    triples = list(dict.fromkeys(islice(_triples(snapshot, found[:_FOCUS], others, limit), 2 * limit)))[
-        :limit
-    ]
+    seen = islice(_triples(snapshot, found[:_FOCUS], others, limit), 2 * limit)  # each, from both its ends
+    triples = list(dict.fromkeys(seen))[:limit]
     return Matches(
         tuple(facts.node(snapshot, entity) for entity in found),
         tuple(facts.load(snapshot, triples, QUOTES_OF_A_FACT)),
-        tuple(_passages(snapshot, words, limit)),
+        tuple(_passages(snapshot, words, others, limit)),
     )
 
 
@@ -74,8 +73,11 @@ def _order(link: Link) -> tuple[bool, bool, float, str, str]:
     return link.inferred, link.inward, -link.confidence, link.relation, link.node.label
 
 
-def _passages(snapshot: Snapshot, words: list[Word], limit: int) -> Iterator[Evidence]:
-    """Yield the best sentence of each passage that has all the words. The fullest come first."""
+def _passages(snapshot: Snapshot, words: list[Word], others: list[Word], limit: int) -> Iterator[Evidence]:
+    """Yield the best sentence of each passage that has all the words. The fullest come first.
+
+    A name may be left to a pronoun, so the `others` of the words count for a little more.
+    """
     match = " ".join(word.phrase for word in words)
     too_common = any(texts.frequency(snapshot, word, _TOO_COMMON) == _TOO_COMMON for word in words)
     among = limit if too_common else limit * _PASSAGES_PER_RESULT
@@ -83,8 +85,11 @@ def _passages(snapshot: Snapshot, words: list[Word], limit: int) -> Iterator[Evi
     finished = len(found) == limit or (found and len(words) > 1)
     if not finished and len(words[-1].text) >= _SHORTEST_PREFIX:
         found = list(dict.fromkeys(found + texts.matching(snapshot, match + "*", limit, among=among)))[:limit]
-    best: dict[texts.Sentence, int] = {}
-    for passage in found:
-        counted = ((s, len(wording.found_in(s.text, words))) for s in texts.sentences_in(snapshot, passage))
-        best.update(sorted(counted, key=lambda pair: -pair[1])[:1])
-    return (texts.cite(snapshot, sentence) for sentence in sorted(best, key=lambda s: -best[s]))
+
+    def fullness(sentence: texts.Sentence) -> tuple[int, int]:
+        had = wording.found_in(sentence.text, words)
+        return len(had), len(had.intersection(others))
+
+    best = (max(texts.sentences_in(snapshot, passage), key=fullness, default=None) for passage in found)
+    ranked = sorted(dict.fromkeys(filter(None, best)), key=fullness, reverse=True)
+    return (texts.cite(snapshot, sentence) for sentence in ranked)

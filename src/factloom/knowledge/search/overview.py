@@ -11,6 +11,7 @@ from pathlib import Path
 from xxhash import xxh3_128_hexdigest
 
 from factloom.knowledge import analysis, facts, lookup
+from factloom.knowledge.analysis.network import SCOPES, Network
 from factloom.knowledge.search import citations, neighbours, wording
 from factloom.knowledge.search.citations import Chat
 from factloom.knowledge.search.findings import Finding
@@ -46,18 +47,19 @@ def is_about_everything(question: str) -> bool:
 
 def gather(snapshot: Snapshot, chat: Chat | None, limit: int) -> list[Finding]:
     """Return a summary of each of the largest communities or, with no model, their leading facts in turn."""
-    groups = [_leading(snapshot, community) for community in analysis.communities(snapshot)[:limit]]
+    communities = Network(snapshot, SCOPES["standard"]).groups()
+    groups = [_leading(snapshot, members) for members in communities[:limit]]
     if chat:
         return [line for group in groups if group for line in _summary(snapshot, chat, group)]
     return list(islice(filter(None, chain.from_iterable(zip_longest(*groups))), limit))
 
 
-def _leading(snapshot: Snapshot, community: analysis.Community) -> list[Finding]:
+def _leading(snapshot: Snapshot, members: list[str]) -> list[Finding]:
     """Return the surest facts that link a community's best connected members to its others."""
-    ranks = {member.iri: rank for rank, member in enumerate(community.members)}
+    ranks: dict[str | None, int] = {iri: rank for rank, iri in enumerate(members)}
     triples = []
-    for member in community.members[:_MEMBERS]:
-        links = neighbours.links(snapshot, lookup.by_iri(snapshot, member.iri or "") or 0, _LINKS)
+    for iri in members[:_MEMBERS]:
+        links = neighbours.links(snapshot, lookup.by_iri(snapshot, iri) or 0, _LINKS)
         inside = (link for link in links if link.node.iri in ranks and not link.inferred)
         best = sorted(
             inside, key=lambda link: (-round(link.confidence, 1), ranks[link.node.iri], link.relation)
