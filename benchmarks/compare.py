@@ -63,17 +63,13 @@ def parse_options():
     add("--data", type=path, default=DATA, help=f"the folder that holds {' and '.join(CORPORA)}")
     add("--page", type=path, default=ROOT / "docs" / "benchmarks.md", help="the page to write in")
     add("--files", type=int, default=10_000, help="how many small files; `rerun` has ten times as many")
-    add(
-        "--every",
-        type=int,
-        nargs=2,
-        default=[12, 6],
-        metavar="N",
-        help="`graph` reads every Nth file of each",
-    )
+    add("--every", type=int, nargs=2, default=[7, 2], metavar="N", help="sample every Nth speech and article")
     options = parser.parse_args()
     if unknown := set(options.parts) - {*PARTS, "page"}:
         parser.error(f"there is no part called {min(unknown)}")
+    missing = [corpus for corpus in CORPORA if not any((options.data / corpus).glob("*.txt"))]
+    if missing and {"graph", "whole"} & set(options.parts):
+        parser.error(f"{options.data / missing[0]} has no .txt files. Name the corpora's folder with --data.")
     return options
 
 

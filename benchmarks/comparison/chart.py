@@ -32,8 +32,9 @@ def panels(results):
 def draw(rows, path):
     heights = [1.5 + len(next(iter(row.values()))) for row in rows]
     with mpl.rc_context(STYLE):
-        figure = Figure(figsize=(9, 0.3 * sum(heights)), layout="constrained")
-        grid = figure.add_gridspec(len(rows), height_ratios=heights, hspace=0.08)
+        figure = Figure(figsize=(9, 0.33 * sum(heights)), layout="constrained")
+        figure.get_layout_engine().set(h_pad=0.12, w_pad=0.08)
+        grid = figure.add_gridspec(len(rows), height_ratios=heights)
         for place, row in zip(grid, rows, strict=True):
             all_axes = place.subgridspec(1, len(row)).subplots(sharey=True)
             for axes, (title, times) in zip(all_axes, row.items(), strict=True):

@@ -9,8 +9,6 @@ class Documents:
 
     def __init__(self, corpus, every, home):
         files = sorted(corpus.glob("*.txt"))
-        if not files:
-            raise SystemExit(f"{corpus} has no text files. Name the folder of the corpora with --data.")
         middling = sorted(files, key=lambda file: file.stat().st_size)[len(files) // 2]
         chosen = files[files.index(middling) % every :: every]
         texts = {file.name: file.read_text("utf-8", "replace") for file in chosen}

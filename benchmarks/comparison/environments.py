@@ -9,13 +9,14 @@ from harness import ROOT, timed
 
 JOBS = ROOT / "benchmarks" / "jobs"
 NLTK_DATA = ["averaged_perceptron_tagger_eng", "brown", "punkt", "punkt_tab", "treebank"]
+FETCH_SPACY_MODEL = "import spacy.cli; spacy.cli.download('en_core_web_sm')"  # which it does with pip
 FETCH_NLTK_DATA = f"import nltk; nltk.download({NLTK_DATA}, 'nltk_data', raise_on_error=True)"
 
 
 @dataclass(frozen=True)
 class System:
     packages: tuple[str, ...]
-    download: tuple[str, ...] = ()  # arguments for its Python that fetch what it would fetch on first use
+    download: str = ""  # Python that fetches the data that it needs
 
 
 SYSTEMS = {
@@ -23,10 +24,8 @@ SYSTEMS = {
     "cocoindex": System(("cocoindex==1.0.26",)),
     "pipefunc": System(("pipefunc==0.93.2",)),
     "joblib": System(("joblib==1.6.0",)),
-    "semantica": System(
-        ("semantica[nlp-spacy]==0.7.0", "pip"), ("-m", "spacy", "download", "en_core_web_sm")
-    ),
-    "graphrag": System(("graphrag==3.3.0",), ("-c", FETCH_NLTK_DATA)),
+    "semantica": System(("semantica[nlp-spacy]==0.7.0", "pip"), FETCH_SPACY_MODEL),
+    "graphrag": System(("graphrag==3.3.0",), FETCH_NLTK_DATA),
 }
 
 
@@ -38,16 +37,17 @@ class Environments:
         return self.home / system / "bin" / name
 
     def install(self, system):
-        """Make a system's environment. A finished peer's is kept, but this checkout may have changed."""
-        folder = self.home / system
-        if system != "factloom" and (folder / "installed").exists():
+        """Make a system's environment. A peer's is kept if it is complete; this checkout's never is."""
+        folder, packages = self.home / system, SYSTEMS[system].packages
+        receipt = folder / "installed.txt"
+        if system != "factloom" and receipt.exists() and receipt.read_text() == " ".join(packages):
             return
         print(f"Installing {system} into {folder}", flush=True)
         _uv("venv", "--clear", "--python", sys.executable, folder)
-        _uv("pip", "install", "--compile-bytecode", "--python", folder, *SYSTEMS[system].packages)
+        _uv("pip", "install", "--compile-bytecode", "--python", folder, *packages)
         if download := SYSTEMS[system].download:
-            subprocess.run([self.program(system), *download], cwd=folder, check=True)
-        (folder / "installed").touch()
+            subprocess.run([self.program(system), "-c", download], cwd=folder, check=True)
+        receipt.write_text(" ".join(packages))
 
     def run(self, system, job, folder, *arguments):
         return timed([self.program(system), JOBS / f"{job}.py", *arguments], folder)

@@ -1,5 +1,6 @@
 """The `fast` method with its default extractor, less the two workflows that need a language model.
 
+Its docs advise chunks of 50 to 100 tokens for this method, which are also quicker than its default of 1,200.
 With `--update` it runs GraphRAG's own update, which ends before those workflows if no file has a new name.
 """
 
