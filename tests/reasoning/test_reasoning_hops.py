@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 from reasoner import EX, claim
 
+from factloom.knowledge import KnowledgeError, check
 from factloom.knowledge.corrections import Corrections, Statement
 from factloom.knowledge.dataset import PREFIXES
 from factloom.knowledge.infer import budget, closure
@@ -70,3 +71,21 @@ def test_making_and_cutting_a_chain_cost_by_what_is_concluded(reasoner, monkeypa
     whole = reasoner.update({"1": "".join(lines)}, ontology).version.facts
     del lines[length // 2]
     assert length**2 / 5 < reasoner.update({"1": "".join(lines)}, ontology).version.facts < whole
+
+
+def test_a_chain_that_is_too_long_is_refused_long_before_the_limit(reasoner, monkeypatch):
+    spent = []
+    spend = budget.Budget.spend
+    monkeypatch.setattr(budget.Budget, "spend", lambda self, count: spent.append(count) or spend(self, count))
+    monkeypatch.setattr(budget, "CONCLUSIONS", 0)
+    with pytest.raises(KnowledgeError, match="prp-trp"):
+        reasoner.update(
+            {"1": "".join(f":n{n} :in :n{n + 1} ." for n in range(400))}, ":in a owl:TransitiveProperty ."
+        )
+    assert sum(spent) < 400 * budget.CONCLUSIONS_PER_FACT / 4
+
+
+def test_thousands_of_values_where_one_is_allowed_cost_no_more_than_their_number(reasoner, monkeypatch):
+    monkeypatch.setattr(budget, "CONCLUSIONS", 0)
+    kb = reasoner.update({"1": "".join(f":ann wdt:P569 {year} ." for year in range(1000, 3000))})
+    assert check.count_conflicts(kb.snapshot) == 1

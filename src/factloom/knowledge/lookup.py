@@ -9,12 +9,13 @@ from factloom.knowledge.align import keys, references
 from factloom.knowledge.align.groups import ACRONYM, PREDICATE
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import Term
-from factloom.knowledge.words import quoted_words
+from factloom.knowledge.words import quoted_words, typed
 from factloom.records import Alias, Entity, Sighting
 
 
 def by_iri(snapshot: Snapshot, iri: str) -> int | None:
     """Return the entity that has or had an IRI."""
+    iri = typed(iri)
     term = references.resolve(snapshot, Term(iri))
     joined = (
         snapshot.value("SELECT entity FROM link WHERE name = ? AND term = ?", name.id, term)
@@ -28,6 +29,7 @@ def by_iri(snapshot: Snapshot, iri: str) -> int | None:
 
 def search(snapshot: Snapshot, wanted: str) -> list[int]:
     """Return the entity of an IRI, or else those with a name that has all the words, closest first."""
+    wanted = typed(wanted)
     if entity := by_iri(snapshot, wanted.strip().removeprefix("<").removesuffix(">")):
         return [entity]
     words = quoted_words(keys.key(wanted, keys.ORGANIZATION))
@@ -69,6 +71,7 @@ def _abbreviated(snapshot: Snapshot, acronym: str) -> list[int]:
 
 def named(snapshot: Snapshot, name: str) -> list[int]:
     """Return the entities that a name spells in full, or the one of an IRI."""
+    name = typed(name)
     if entity := by_iri(snapshot, name):
         return [entity]
     names = """SELECT label, type, value FROM link CROSS JOIN name ON name.id = link.name

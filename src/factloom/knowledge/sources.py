@@ -8,6 +8,7 @@ from pathlib import Path
 from factloom.knowledge import passages
 from factloom.knowledge.errors import NotFoundError
 from factloom.knowledge.snapshot import Snapshot
+from factloom.knowledge.words import typed
 
 
 def keys(snapshot: Snapshot) -> list[str]:
@@ -17,6 +18,7 @@ def keys(snapshot: Snapshot) -> list[str]:
 
 def find(snapshot: Snapshot, wanted: str) -> tuple[int, str]:
     """Return the number and key of a source, given its key, a path to it, or an ending that it alone has."""
+    wanted = typed(wanted)
     path = Path(wanted).resolve()
     spellings = [wanted, path.as_posix()]
     with suppress(ValueError):

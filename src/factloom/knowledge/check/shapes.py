@@ -10,6 +10,7 @@ import pyshacl
 import rdflib
 from pyparsing import ParseException
 from pyshacl.errors import ReportableRuntimeError
+from pyshacl.rdfutil.stringify import stringify_blank_node
 from rdflib.namespace import SH
 from rdflib.plugins.sparql import algebra, parser
 
@@ -39,6 +40,8 @@ def violations(
     data = _graph(
         (rdf.term_of(q.subject), rdf.term_of(q.predicate), rdf.term_of(q.object)) for q in rdf.quads(lines)
     )
+    # pySHACL remembers descriptions by a graph's address, which a later graph may get.
+    stringify_blank_node.dict_cache.clear()
     try:
         _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True)
     except ReportableRuntimeError as error:

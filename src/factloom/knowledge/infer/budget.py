@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from factloom.knowledge.errors import KnowledgeError
@@ -24,12 +24,20 @@ class Budget:
     def __init__(self, facts: int, effort: float) -> None:
         self._steps = effort * (STEPS + STEPS_PER_FACT * facts)
         self.conclusions = int(min(effort * (CONCLUSIONS + CONCLUSIONS_PER_FACT * facts), _NO_LIMIT))
+        self._look_ahead_at = self.conclusions * 0.9
         self.rule = ""
 
     def spend(self, conclusions: int) -> None:
         self.conclusions -= conclusions
         if self.conclusions < 0:
             raise self._refusal()
+
+    def foresee(self, at_least: Callable[[], int]) -> None:
+        """Once a tenth of the conclusions is spent, refuse at once if too many are sure to follow."""
+        if self.conclusions < self._look_ahead_at:
+            self._look_ahead_at = -1
+            if at_least() > self.conclusions:
+                raise self._refusal()
 
     @contextmanager
     def watching(self, db: sqlite3.Connection) -> Iterator[None]:

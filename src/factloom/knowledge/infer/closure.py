@@ -8,14 +8,14 @@ weakest premise of its best proof, which does not depend on the order of the wor
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack, contextmanager
 
 from factloom.knowledge import terms
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.infer.budget import Budget
 from factloom.knowledge.infer.conditions import TOGETHER
-from factloom.knowledge.infer.hops import OBSTACLE, by_hops
+from factloom.knowledge.infer.hops import OBSTACLE, by_hops, still_to_come
 from factloom.knowledge.infer.joins import Join, Joins
 from factloom.knowledge.infer.rules import Pattern, Rule
 from factloom.knowledge.terms import OWL, Term
@@ -58,11 +58,11 @@ def update(draft: Draft, rules: Sequence[Rule], effort: float) -> None:
 
 class _Closure:
     def __init__(self, draft: Draft, rules: Sequence[Rule], budget: Budget) -> None:
-        self._draft, self._run, self._rules, self._budget = draft, draft.db.execute, rules, budget
+        self._draft, self._run, self._budget = draft, draft.db.execute, budget
         self._joins = Joins(draft.db, lambda term: terms.intern(draft.db, term))
         self._joins.define_functions()
         self._plans: dict[tuple[int, int, str], Join] = {}
-        self._present: set[tuple[int | None, int | None]] = set()
+        self._live = _LiveRules(draft, self._joins, rules)
 
     def retract(self) -> None:
         """Remove what rested on triples that are gone or weaker, and leave in `found` what still holds."""
@@ -100,7 +100,7 @@ class _Closure:
         self._run("INSERT OR IGNORE INTO changed SELECT * FROM doubted")
         self._run("INSERT OR IGNORE INTO changed SELECT t.* FROM touched t CROSS JOIN belief USING (s, p, o)")
         predicates = self._predicates_in("doubted")
-        for rule in self._live_rules():
+        for rule in self._live.rules():
             if self._could_match(rule.head, predicates):
                 self._budget.rule = rule.name
                 self._conclude(rule, self._joins.ending_at(rule, "doubted"))
@@ -121,6 +121,7 @@ class _Closure:
                 self._conclude(rule, join)
             self._run("DELETE FROM delta")
             self._accept()
+            self._budget.foresee(lambda: still_to_come(self._draft))
 
     def _conclude(self, rule: Rule, join: Join) -> None:
         drawn = self._run(
@@ -176,7 +177,7 @@ class _Closure:
 
     def _firings(self, predicates: set[int], skip: str = "") -> Iterator[tuple[Rule, Join]]:
         """Yield the rules and joins in which a premise is in `delta`."""
-        for rule in self._live_rules():
+        for rule in self._live.rules(predicates):
             for index, pattern in enumerate(rule.body):
                 if self._could_match(pattern, predicates):
                     key = id(rule), index, skip
@@ -189,16 +190,25 @@ class _Closure:
         predicate = self._joins.constant(pattern[1])
         return bool(predicates) and (predicate is None or predicate in predicates)
 
-    def _live_rules(self) -> list[Rule]:
-        """Return the rules whose every pattern has a match of its own. Most graphs wake few of them."""
-        absent: set[tuple[int | None, int | None]] = set()
 
-        def occurs(pattern: Pattern) -> bool:
-            key = predicate, object_ = self._joins.constant(pattern[1]), self._joins.constant(pattern[2])
-            if predicate is not None and key not in self._present and key not in absent:
-                narrowed = "" if object_ is None else f"AND o = {object_}"
-                found = self._draft.value(f"SELECT 1 FROM belief WHERE p = {predicate} {narrowed} LIMIT 1")
-                (self._present if found else absent).add(key)
-            return key not in absent
+class _LiveRules:
+    """The rules whose every pattern has a match of its own. Most graphs wake few of them."""
 
-        return [rule for rule in self._rules if all(map(occurs, rule.body))]
+    def __init__(self, draft: Draft, joins: Joins, rules: Sequence[Rule]) -> None:
+        def needs(rule: Rule) -> set[tuple[int, int | None]]:
+            return {(p, joins.constant(o)) for _, slot, o in rule.body if (p := joins.constant(slot))}
+
+        self._draft = draft
+        self._needs = [(rule, needs(rule)) for rule in rules]
+        every = {key for _, keys in self._needs for key in keys}
+        self._absent = {key for key in every if not self._occurs(*key)}
+
+    def rules(self, new_predicates: Set[int] = frozenset()) -> list[Rule]:
+        """Return those that are live, now that `belief` has new triples with some predicates."""
+        self._absent -= {key for key in self._absent if key[0] in new_predicates and self._occurs(*key)}
+        return [rule for rule, needs in self._needs if self._absent.isdisjoint(needs)]
+
+    def _occurs(self, predicate: int, object_: int | None) -> bool:
+        if object_ is None:
+            return bool(self._draft.value("SELECT 1 FROM belief WHERE p = ?", predicate))
+        return bool(self._draft.value("SELECT 1 FROM belief WHERE p = ? AND o = ?", predicate, object_))
