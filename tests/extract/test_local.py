@@ -107,6 +107,8 @@ def test_a_later_sentence_adds_to_what_an_earlier_one_named(model, text, triple)
             "Karin Lund",
             "employer",
         ),
+        ("Hana Pike (HP) and Rafael Stone (RS) have taught the course.", "Hana Pike", "employer"),
+        ("Apple aids the police by providing iCloud backups.", "Apple", "providing"),
         ("Redline operates the warehouse in Reno.", "Redline", "headquarters location"),
         ("We show that IL-6 induces STAT3 phosphorylation in cultured hepatocytes.", "IL-6", "cultured"),
     ],

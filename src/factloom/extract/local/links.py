@@ -29,7 +29,7 @@ FLOOR = 0.25
 
 _MAX_MENTIONS = 72  # the relater's work grows with the cube of the entities, so a list of names goes in parts
 _PHRASE, _SAME, _UNSTATED = map(LABELS.index, [PHRASE, SAME, UNSTATED])
-_GIVES_WAY_TO = {"P131": "P17", "P108": "P69"}  # a town's country is no district; a student is no employee
+_WITHIN, _COUNTRY = "P131", "P17"
 
 _Chances = dict[tuple[int, int], dict[str, float]]
 """For two entities, by their numbers, the chance of each label that is worth keeping."""
@@ -166,7 +166,5 @@ def _distinct(labels: dict[str, float], reverse: dict[str, float], entry: bool) 
     """Yield the labels of a pair that say something which a likely one does not say better."""
     likely = {label for label, chance in labels.items() if chance >= 0.5}
     known = likely.union(label for label, chance in reverse.items() if chance >= 0.5) - {PHRASE}
-    for label in labels:
-        gives_way = not entry and _GIVES_WAY_TO.get(label) in likely
-        if not gives_way and not (label == PHRASE and known):
-            yield label
+    redundant = {PHRASE: bool(known), _WITHIN: _COUNTRY in likely and not entry}
+    return (label for label in labels if not redundant.get(label))

@@ -13,8 +13,10 @@ from factloom.extract.local.windows import Window
 from factloom.records import VALUE_TYPES, Predicate
 
 _MAX_WORDS = 6
-_VERBAL = re.compile(r"(?!(?:along|regarding|including|formerly)\b)[^\W\d_].*\w")
-_BEFORE_NOUN = re.compile(r"an?|the|in|of|on|at|by|with|from")  # "in cultured cells" states nothing
+_WORDS = re.compile(r"[^\W\d_].*\w")
+_NO_VERB = re.compile(r"(?:along|formerly|in|of|on|at|by|with|from|for)\b")
+_GERUND, _BEFORE_GERUND = re.compile(r"\w*[aeiouy]\w*ing\b"), re.compile("is|are|was|were|been|now|still")
+_BEFORE_NOUN = re.compile("in|of|on|at|by|with|from")
 _OWNED = re.compile(r"\b[A-Z]\w+ of (?:the )?\w+$")
 _BEFORE_OBJECT = re.compile(
     r"(?:(?!(?:of|in|on|at|to|by|for|from|with|after|as|and|that)\b)[a-z-]++ ?){0,4}(?:[LN][ ,&]*+)*+"
@@ -43,8 +45,14 @@ def best_phrase(
         return None
     label = window.wording(best.first, best.last).lower()
     before = window.wording(best.first - 1, best.first - 1) if best.first else ""
-    is_verb = _VERBAL.fullmatch(label) and not _BEFORE_NOUN.fullmatch(before)
-    return phrase(label) if is_verb else None
+    return phrase(label) if _states(label, before) else None
+
+
+def _states(label: str, before: str) -> bool:
+    """Say whether words can state a link, as those of "in cultured cells" or "for viewing" cannot."""
+    if _GERUND.match(label):
+        return bool(_BEFORE_GERUND.fullmatch(before))
+    return bool(_WORDS.fullmatch(label)) and not (_BEFORE_NOUN.fullmatch(before) or _NO_VERB.match(label))
 
 
 def _links(

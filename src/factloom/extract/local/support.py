@@ -17,7 +17,7 @@ from factloom.extract.local.cues import CUES, LEAD_INS, NEEDS_CUE
 from factloom.extract.local.outlines import outline
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
-from factloom.extract.names.demonyms import COUNTRY, DEMONYM
+from factloom.extract.names.demonyms import COUNTRY, DEMONYM, FAITH
 from factloom.extract.pronouns import IMPERSONAL, PERSONAL
 from factloom.negation import NEGATION
 from factloom.records import DATE
@@ -92,15 +92,22 @@ def _fits(window: Window, subject: Tagged, label: str, object_: Tagged) -> bool:
     if label in _ENDS and not (subject.type in _ENDS[label][0] and object_.type in _ENDS[label][1]):
         return False
     one, other = (window.wording(end.first, end.last) for end in (subject, object_))
-    if _GENERIC.fullmatch(one) or _GENERIC.fullmatch(other) or DEMONYM.fullmatch(one):
+    if any(pattern.fullmatch(one) for pattern in (_GENERIC, DEMONYM, FAITH)):
         return False
-    if _CLOCK.fullmatch(other):
+    if _GENERIC.fullmatch(other) or _CLOCK.fullmatch(other):
+        return False
+    if subject.type == PERSON and object_.first == subject.last + 2 and _are_initials(other, one):
         return False
     if label in ("P17", "P27") and COUNTRY.fullmatch(one):
         return False
     if DEMONYM.fullmatch(other):
         return label in _TAKE_DEMONYMS
     return label not in ("P17", "P27") or bool(COUNTRY.fullmatch(other))
+
+
+def _are_initials(letters: str, name: str) -> bool:
+    """The "HP" of "Hana Pike (HP)" is no employer."""
+    return letters.isupper() and letters[0] == name[0] and letters[-1] == name.split()[-1][0]
 
 
 def _remoteness(between: str) -> float:
