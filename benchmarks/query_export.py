@@ -3,6 +3,7 @@
 python benchmarks/query_export.py [FACTS]
 """
 
+import math
 import random
 import sys
 import tempfile
@@ -44,7 +45,7 @@ def write_file(folder, number, seed=0):
 def command(home, *arguments):
     """Run factloom, and return its seconds and its peak memory in MiB."""
     timing = timed([FACTLOOM, *arguments, "-w", "kb"], home)
-    return timing.seconds, timing.mebibytes
+    return timing.seconds, timing.mebibytes or math.nan  # it ended before the first sample
 
 
 def build(home):

@@ -42,8 +42,10 @@ def test_an_agent_goes_from_a_search_to_a_quote_over_stdio(library):
             proof = await call(client, "why", id=known["id"])
             assert {p["evidence"][0]["source"] for p in proof["premises"]} == {"docs/family.ttl"}
             assert len((await call(client, "path", start=iri, end="sorbonne"))["facts"]) == 2
-            rows = await call(client, "query", sparql=f"SELECT ?n {{ <{iri}> <{EX}prizes> ?n }}")
-            assert rows == {"total": 1, "rows": [{"n": 1}]}
+            rows = await call(
+                client, "query", sparql=f"SELECT ?n (?n / 2 AS ?half) {{ <{iri}> <{EX}prizes> ?n }}"
+            )
+            assert rows == {"total": 1, "rows": [{"n": 1, "half": 0.5}]}
             found = await call(client, "ask", question="Who discovered radium?")
             assert "discovered radium" in found["evidence"][0]["quotes"][0]["quote"]
 
@@ -74,6 +76,7 @@ def test_a_mistake_is_explained_and_a_later_build_is_seen(folder, build, workspa
         ("query", {"sparql": "DROP ALL"}, "Updates are refused"),
         ("entity", {"name": "Wombat"}, "no entity 'Wombat'"),
         ("facts", {"name": "Wombat"}, "no entity 'Wombat'"),
+        ("facts", {"name": "a", "offset": 10**30}, "offset"),
         ("search", {"words": "a", "limit": 10**6}, "100"),
     ]
 

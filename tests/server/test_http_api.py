@@ -211,6 +211,13 @@ def test_ctrl_c_ends_the_server_while_a_page_follows_its_events(home, serve):
         assert running.process.wait(60) == 0
 
 
+def test_a_graph_in_a_newer_format_is_refused_at_the_start(cli, folder, workspace, build):
+    folder.write("a.ttl", ":a :p :b .")
+    build().snapshot.db.execute("PRAGMA user_version = 999")
+    refused = cli("serve", "--port", "0")
+    assert (refused.returncode, "Upgrade factloom" in refused.stderr) == (2, True)
+
+
 def test_a_missing_workspace_and_a_busy_port_are_explained(cli, server, workspace):
     assert "factloom build" in cli("serve").stderr
     workspace.mkdir()

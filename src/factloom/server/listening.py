@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 import uvicorn
 
-from factloom.knowledge import KnowledgeError, NotFoundError
+from factloom.knowledge import KnowledgeBase, KnowledgeError, NotFoundError
 from factloom.server.app import application
 from factloom.server.guard import Access
 
@@ -36,6 +36,8 @@ class Server:
     ) -> None:
         if not workspace.is_dir():
             raise NotFoundError(f"There is no graph in {workspace}. Make one with `factloom build SOURCE`.")
+        with suppress(NotFoundError):  # refuse a graph that cannot be read, but wait for a first build
+            KnowledgeBase(workspace).close()
         if token is not None and not re.fullmatch(f"[!-~]{{{SHORTEST_TOKEN},}}", token):
             raise KnowledgeError(f"A token needs {SHORTEST_TOKEN} or more ASCII characters, with no space.")
         self._socket = _bind(host, port)

@@ -31,6 +31,7 @@ _INSTRUCTIONS = (
 )
 _BOUNDS = ((100, 800), (20, 800), (10, 400), (5, 300), (3, 200), (2, 100), (1, 100))
 """The longest list and text of an answer, tried in turn until it fits."""
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 Limit = Annotated[int, Field(ge=1, le=100, description="The most results to give.")]
 Name = Annotated[str, Field(max_length=2000, description="An entity's IRI, or its name.")]
@@ -71,7 +72,7 @@ def facts(
     kb: KnowledgeBase,
     name: Name,
     relation: Annotated[str, Field(description="Only relations with this in their label or IRI.")] = "",
-    offset: Annotated[int, Field(ge=0, description="How many facts to pass over.")] = 0,
+    offset: Annotated[int, Field(ge=0, le=1 << 40, description="How many facts to pass over.")] = 0,
     limit: Limit = 20,
 ) -> object:
     """List the facts about an entity, each with its source and quote. `more` says whether others follow."""
@@ -132,7 +133,7 @@ def _tool(function: Callable[..., object], workspace: Path, at: int | None) -> C
 
 def _bounded(answer: object) -> CallToolResult:
     """Give an answer as structured content and, for clients that do not read that, as JSON text."""
-    whole = msgspec.to_builtins(answer)
+    whole = msgspec.json.decode(_ENCODER.encode(answer))
     for items, characters in _BOUNDS:
         text = msgspec.json.encode(_cut(whole, items, characters)).decode()
         if len(text) <= MOST_CHARACTERS:
@@ -145,7 +146,7 @@ def _cut(value: object, items: int, characters: int) -> object:
     """Drop empty fields, and cut lists and texts, each with a note of what is missing."""
     if isinstance(value, dict):
         return {key: _cut(item, items, characters) for key, item in value.items() if item is not None}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list):
         rest = [f"… and {len(value) - items} more"] if len(value) > items else []
         return [_cut(item, items, characters) for item in value[:items]] + rest
     if isinstance(value, str) and len(value) > characters:

@@ -2,7 +2,7 @@
 
 import { address } from "./address.js";
 import { h } from "./dom.js";
-import { count, fileName, percent, placeOf, shortened } from "./words.js";
+import { count, fileName, number, percent, placeOf, shortened } from "./words.js";
 
 /** The most quotes to ask for with a fact. */
 export const QUOTES = 200;
@@ -54,7 +54,7 @@ export const citation = ({ id, inferred, source, sources }) =>
         "a.cite",
         { href: address("fact", { id }), title: `See the quote in ${source}` },
         h("span", fileName(source)),
-        sources > 1 && ` +${sources - 1}`,
+        sources > 1 && ` +${number(sources - 1)}`,
       );
 
 const sourceCount = (fact) => new Set(fact.evidence.map((cited) => cited.source)).size;

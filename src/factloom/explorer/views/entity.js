@@ -9,6 +9,8 @@ import { network } from "../parts/network.js";
 import { card, empty, failure, heading, paged } from "../parts/widgets.js";
 import { count, fileName, number, shortened } from "../parts/words.js";
 
+const MOST_MENTIONS = 200; // as many as the server gives
+
 export async function entity({ iri }, { about }) {
   const profile = await get("entity", { iri });
   const node = profile.entity;
@@ -70,6 +72,7 @@ function names(node, about) {
       ),
     );
   const draw = (found) => {
+    const cut = found.mentions.length === MOST_MENTIONS;
     const firsts = found.mentions.filter((one, n) => one.source !== found.mentions[n - 1]?.source);
     return [
       card(
@@ -79,7 +82,8 @@ function names(node, about) {
           found.names.map(({ label, reason }) => h("li.row", h("span", label), h("span.quiet", reason))),
         ),
       ),
-      firsts.length > 0 && card("Mentioned in", h("ul.chips", firsts.map(mention))),
+      firsts.length > 0 &&
+        card(cut ? "Mentioned in these, and maybe more" : "Mentioned in", h("ul.chips", firsts.map(mention))),
       about.edit && mergeAndSplit(found),
     ];
   };

@@ -30,7 +30,7 @@ _BATCH = 100_000  # lines; the loader holds about 700 bytes for each
 
 
 class Index:
-    """One snapshot's index. Provenance is ten times the size of the facts, so it has an index of its own."""
+    """One snapshot's index. Provenance is far larger than the facts, so it has an index of its own."""
 
     def __init__(self, snapshot: Snapshot, *, provenance: bool) -> None:
         self.snapshot, self.provenance = snapshot, provenance
