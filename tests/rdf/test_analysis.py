@@ -86,6 +86,16 @@ def test_a_small_update_keeps_the_outline_and_says_so(project):
     assert not (project.workspace / "analysis" / "communities.svg").exists()
 
 
+def test_a_small_update_of_a_large_graph_leaves_the_outline_to_a_larger_one(project, monkeypatch):
+    monkeypatch.setitem(analysis.network.SCOPES, "shallow", analysis.network.Scope(100, 50, 3))
+    project.write("a.ttl", clique("a", 30)).build()
+    project.write("b.ttl", clique("b", 7)).build()
+    project.write("c.ttl", clique("c", 3)).build()
+    assert "those of version 1: only 24 facts" in summary(project)
+    project.write("d.ttl", clique("d", 4)).build()
+    assert "those of version" not in summary(project)
+
+
 def test_sources_without_facts_follow_every_small_update(project):
     def silent():
         assert "those of version 1" in summary(project)

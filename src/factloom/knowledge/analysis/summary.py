@@ -18,7 +18,7 @@ from factloom.knowledge.snapshot import Snapshot
 
 FOLDER = "analysis"
 
-_STALE_SHARE = 0.05
+_LARGE_UPDATE, _STALE, _VERY_STALE = 0.01, 0.05, 0.5  # as shares of the facts
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -60,15 +60,19 @@ def _recalled(snapshot: Snapshot, path: Path) -> _State | None:
 
 def _next_state(snapshot: Snapshot, level: str, last: _State | None) -> _State:
     stamp = caches.stamp(snapshot, snapshot.version)
-    if last and last.outline.level == level and _still_holds(snapshot, last.outline):
+    if last and last.outline.level == level and not _is_due(snapshot, last):
         silent = silent_sources_since(snapshot, last.version, last.silent)
         return _State(snapshot.version, stamp, last.outline, silent)
     return _State(snapshot.version, stamp, outline(snapshot, level), silent_sources(snapshot))
 
 
-def _still_holds(snapshot: Snapshot, kept: Outline) -> bool:
-    allowed = _STALE_SHARE * versions.current(snapshot).facts
-    return kept.version == snapshot.version or caches.churn(snapshot, kept.version) < allowed
+def _is_due(snapshot: Snapshot, last: _State) -> bool:
+    """Say whether to redo the outline. A small update of a large graph leaves that to a larger one."""
+    facts, changed = versions.current(snapshot).facts, caches.churn(snapshot, last.outline.version)
+    can_afford = (
+        facts <= SCOPES["shallow"].facts or caches.churn(snapshot, last.version) >= _LARGE_UPDATE * facts
+    )
+    return changed > 0 and changed >= (_STALE if can_afford else _VERY_STALE) * facts
 
 
 def _save(path: Path, text: str | None) -> None:
