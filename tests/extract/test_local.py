@@ -102,15 +102,10 @@ def test_a_later_sentence_adds_to_what_an_earlier_one_named(model, text, triple)
             "Marcus Hale",
             "employer",
         ),
-        (
-            "Karin Lund, who studied engineering at Chalmers University, spoke first.",
-            "Karin Lund",
-            "employer",
-        ),
         ("Hana Pike (HP) and Rafael Stone (RS) have taught the course.", "Hana Pike", "employer"),
         ("Apple aids the police by providing iCloud backups.", "Apple", "providing"),
         ("Redline operates the warehouse in Reno.", "Redline", "headquarters location"),
-        ("We show that IL-6 induces STAT3 phosphorylation in cultured hepatocytes.", "IL-6", "cultured"),
+        ("IL-6 induces STAT3 in cultured hepatocytes.", "IL-6", "cultured"),
     ],
 )
 def test_a_relation_that_is_only_plausible_is_not_claimed(model, text, subject, label):

@@ -75,3 +75,8 @@ def test_a_language_is_told_from_the_nationality_where_a_document_has_both():
     names = Names()
     keys = names.add([("Danish", "Location"), ("Danish", "Other"), ("Finnish", "Other")])
     assert [names.settle()[key].label for key in keys] == ["Danish", "Danish language", "Finnish"]
+
+
+def test_a_name_that_a_town_shares_with_its_state_is_not_taken_for_the_town():
+    assert len(set(labels("Location", ["City of New York", "New York"]).values())) == 2
+    assert len(set(labels("Location", ["City of Leeds", "Leeds"]).values())) == 1

@@ -9,6 +9,7 @@ from factloom.extract.labels import OTHER, PERSON, TERM
 from factloom.extract.names.demonyms import DEMONYM, FAITH
 from factloom.extract.names.spellings import (
     LANGUAGE,
+    TOWN_OR_STATE,
     Key,
     akin,
     fullness,
@@ -19,7 +20,6 @@ from factloom.extract.names.spellings import (
 )
 from factloom.records import VALUE_TYPES, Name
 
-_TOWN_OR_STATE = {("washington",), ("new", "york"), ("mexico",), ("quebec",), ("georgia",)}
 _MAX_RIVALS = 16
 
 
@@ -111,7 +111,7 @@ class Names:
 
         def rank(key: Key) -> tuple[object, ...]:
             partial = (
-                key in acronyms or key in _TOWN_OR_STATE or (len(key) < 2 and self.type_of(key) == PERSON)
+                key in acronyms or key in TOWN_OR_STATE or (len(key) < 2 and self.type_of(key) == PERSON)
             )
             return not partial, self._wordings[key].total(), fullness(key)
 

@@ -13,6 +13,7 @@ Key = tuple[str, ...]
 """A name's words, without case or punctuation."""
 
 LANGUAGE = "language"
+TOWN_OR_STATE = {("washington",), ("new", "york"), ("mexico",), ("quebec",), ("georgia",)}
 
 _WORD = re.compile(r"[^\W_]+[+#]*|[$€£¥%]")
 _DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)")
@@ -100,7 +101,7 @@ def short_forms(key: Key, kind: str) -> Iterator[Key]:
     elif kind == ORGANIZATION and _LEGAL_FORM_OR_TRADE.fullmatch(key[-1]):
         yield key[:-1]
         yield from short_forms(key[:-1], kind)
-    elif kind == LOCATION and key[:2] in _REALMS:
+    elif kind == LOCATION and key[:2] in _REALMS and not (key[0] == "city" and key[2:] in TOWN_OR_STATE):
         yield key[2:]
     if kind in (ORGANIZATION, LOCATION, OTHER, TERM):
         acronym = initials(key)
