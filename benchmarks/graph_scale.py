@@ -6,10 +6,11 @@ python benchmarks/graph_scale.py time SCRATCH
 
 import random
 import statistics
-import subprocess
 import sys
 import time
 from pathlib import Path
+
+from harness import FACTLOOM, timed
 
 ROWS, FACTS_IN_A_ROW = 250, 4
 
@@ -26,10 +27,7 @@ def write(docs, number, edition=0):
 
 
 def run(home, *arguments):
-    started = time.perf_counter()
-    command = [Path(sys.executable).with_name("factloom"), *arguments]
-    subprocess.run(command, cwd=home, check=True, capture_output=True)
-    return time.perf_counter() - started
+    return timed([FACTLOOM, *arguments], home).seconds
 
 
 def make(home, facts):

@@ -6,11 +6,11 @@ Each time is that of a whole process and its children, from reading the two file
 """
 
 import argparse
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from harness import leave_the_network, timed
 
 THING = "http://www.w3.org/2002/07/owl#Thing"
 LOAD = "import sys, rdflib; graph = rdflib.Graph().parse(sys.argv[1]).parse(sys.argv[2]); "
@@ -21,9 +21,7 @@ PEERS = {
 
 
 def cpu_seconds(*arguments):
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return timed([sys.executable, *map(str, arguments)], Path.cwd()).cpu_seconds
 
 
 def by_reasonable(ontology, building):
@@ -58,6 +56,7 @@ def main():
     parser.add_argument("--version", default="1.4")
     parser.add_argument("--only", nargs="+", choices=["factloom", *PEERS], default=["factloom", *PEERS])
     options = parser.parse_args()
+    leave_the_network()
     files = options.folder / f"Brick-{options.version}.ttl", options.folder / "soda_brick.ttl"
     for peer in (name for name in PEERS if name in options.only):
         print(f"{peer}: {cpu_seconds('-c', LOAD + PEERS[peer], *files):.1f} s", flush=True)

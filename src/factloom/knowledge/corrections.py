@@ -76,10 +76,9 @@ def load(workspace: Path) -> Corrections:
     path = workspace / FILE_NAME
     if not path.exists():
         return Corrections()
+    data = path.read_bytes()
     try:
-        corrections: Corrections | None = msgspec.yaml.decode(
-            data := path.read_bytes(), type=Corrections | None
-        )
+        corrections: Corrections | None = msgspec.yaml.decode(data, type=Corrections | None)
         _refuse_repeated_sections(data)
         return corrections or Corrections()
     except msgspec.DecodeError as error:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple
+from itertools import starmap
 
 from factloom.knowledge import passages, terms
 from factloom.knowledge.errors import KnowledgeError
 from factloom.knowledge.snapshot import Snapshot
 from factloom.knowledge.terms import XSD, Term, Triple
-from factloom.records import DATE, NUMBER, Evidence, Fact, Node, Place, Predicate
+from factloom.records import DATE, NUMBER, Evidence, Fact, Node, Predicate
 
 _LITERAL_TYPES = {XSD + name: DATE for name in ("date", "dateTime", "gYear", "gYearMonth")} | {
     XSD + name: NUMBER for name in ("integer", "decimal", "double", "float", "int", "long")
@@ -42,7 +42,14 @@ def as_predicate(node: Node) -> Predicate:
 def load(snapshot: Snapshot, triples: Iterable[Triple], max_evidence: int | None = None) -> Iterator[Fact]:
     """Yield the fact of each triple that holds in the snapshot, in the order given."""
     describe = lru_cache(4096)(partial(node, snapshot))
-    excerpt = lru_cache(256)(partial(_excerpt, snapshot))  # a sentence or a row often states several facts
+    # A sentence or a row often states several facts.
+    place_at = lru_cache(256)(partial(passages.place, snapshot.db))
+    quote = lru_cache(256)(partial(passages.quote, snapshot.db))
+
+    def cite(source: int, key: str, start: int, end: int, location: str | None) -> Evidence:
+        place = place_at(source, start)
+        return Evidence(key, place.page, start, end, quote(source, start, end), location or place.location)
+
     for triple in triples:
         row = snapshot.db.execute(
             "SELECT confidence, inferred FROM fact WHERE s = ? AND p = ? AND o = ?", triple
@@ -50,35 +57,23 @@ def load(snapshot: Snapshot, triples: Iterable[Triple], max_evidence: int | None
         if row:
             subject, relation, object_ = map(describe, triple)
             ends = subject, as_predicate(relation), object_
-            spans = [] if row[1] or max_evidence == 0 else _spans(snapshot, triple)[:max_evidence]
-            evidence = tuple(span.cite(*excerpt(span.source, span.start, span.end)) for span in spans)
+            spans = [] if row[1] or max_evidence == 0 else _spans(snapshot, triple, max_evidence)
+            evidence = tuple(starmap(cite, spans))
             yield Fact(identify(*ends), *ends, row[0], bool(row[1]), evidence)
 
 
-class _Span(NamedTuple):
-    key: str
-    start: int
-    end: int
-    location: str
-    source: int
-
-    def cite(self, place: Place, quote: str) -> Evidence:
-        return Evidence(self.key, place.page, self.start, self.end, quote, self.location or place.location)
-
-
-def _spans(snapshot: Snapshot, triple: Triple) -> list[_Span]:
-    """Return where sources state a triple, the surest first."""
-    rows = snapshot.db.execute(
-        """SELECT -confidence, source.key, start, end, coalesce(location, ''), source.id FROM evidence
+def _spans(
+    snapshot: Snapshot, triple: Triple, limit: int | None
+) -> list[tuple[int, str, int, int, str | None]]:
+    """Return each place where a source states a triple, the surest first."""
+    return snapshot.db.execute(
+        """SELECT source.id, source.key, start, end, location FROM evidence
            CROSS JOIN claim ON claim.id = evidence.claim CROSS JOIN source ON source.id = claim.source
-           WHERE s = ? AND p = ? AND o = ?""",
-        triple,
-    )
-    return list(dict.fromkeys(_Span(*row[1:]) for row in sorted(rows)))
-
-
-def _excerpt(snapshot: Snapshot, source: int, start: int, end: int) -> tuple[Place, str]:
-    return passages.place(snapshot.db, source, start), passages.quote(snapshot.db, source, start, end)
+           WHERE s = ? AND p = ? AND o = ?
+           GROUP BY source.id, start, end, location
+           ORDER BY max(confidence) DESC, source.key, start, end, location LIMIT ?""",
+        (*triple, -1 if limit is None else limit),
+    ).fetchall()
 
 
 def in_order(query: str) -> str:

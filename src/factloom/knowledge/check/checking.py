@@ -51,14 +51,15 @@ def _check_suspects(draft: Draft, afresh: bool) -> None:
 
 
 def _touched(draft: Draft, rival_at: int) -> str:
-    """Write a query for the subjects that changed, or that have a contested value which did."""
-    stated = draft.changes("s", "fact", "lemma", "evidence")
-    named = draft.changes("term", "entity", "link", "label")
+    """Write a query for the subjects that changed, or whose contested values moved or were renamed."""
     within = helper_number(draft, rulebook.WITHIN)
-    return f"""WITH described (id) AS ({stated} UNION ALL {named})
-               SELECT id FROM described UNION ALL
-               SELECT rival.o FROM described CROSS JOIN lemma place ON place.o = id AND place.p = {within}
-               CROSS JOIN lemma rival ON rival.s = place.s AND rival.p = {rival_at}"""
+    renamed = draft.changes("term", "entity", "link", "label")
+    values = f"""SELECT s FROM ({draft.changes("s, p", "lemma")}) WHERE p = {within} UNION
+                 SELECT s FROM lemma WHERE p = {within} AND o IN ({renamed})"""
+    stated = draft.changes("s", "fact", "lemma", "evidence")
+    stated_in_reverse = draft.changes("o", "evidence")
+    return f"""{stated} UNION ALL {stated_in_reverse} UNION ALL {renamed}
+               UNION ALL SELECT o FROM lemma WHERE s IN ({values}) AND +p = {rival_at}"""
 
 
 def _repeats_another(draft: Draft) -> str:

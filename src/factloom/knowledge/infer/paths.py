@@ -7,6 +7,7 @@ links in a row anyway.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from factloom.knowledge.infer.matches import Belief, Derivation, Matcher
 
@@ -20,6 +21,7 @@ class Paths:
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
         self._links: dict[tuple[Belief, int], bool] = {}
+        self._given = cache(lambda *start: [link for link in matcher.find(*start, None) if link.given])
 
     def derivations(self, goal: Belief) -> Iterator[Derivation]:
         """Yield the ways to a goal that are worth looking at."""
@@ -37,7 +39,8 @@ class Paths:
         between = {way.premises[-1].triple[0] for way in halved} - {start} | {end}
         routes: list[tuple[int, tuple[Belief, ...]]] = [(start, ())]
         for node, route in routes:  # grows as it goes
-            onward = (link for link in self._matcher.find(node, predicate, None) if link.triple[2] in between)
+            found = self._matcher.find(node, predicate, None) if depth else self._given(node, predicate)
+            onward = (link for link in found if link.triple[2] in between)
             sound = (
                 link for link in onward if link.confidence >= goal.confidence and self._is_link(link, depth)
             )

@@ -99,6 +99,10 @@ def _unfolded(premises: Iterable[Belief], steps: dict[Belief, Derivation]) -> It
             waiting += steps[premise].premises[::-1]
 
 
+def _to_prove(way: Derivation) -> list[Belief]:
+    return [premise for premise in way.premises if not premise.given]
+
+
 class _Search:
     """Goes back from a goal a level at a time, until no deeper level could give a shallower proof."""
 
@@ -111,9 +115,13 @@ class _Search:
     def steps(self) -> dict[Belief, Derivation]:
         """Return the step that gives each conclusion of the proof, premises first."""
         level, depth = {self._goal}, 0
-        while level and self._height(self._goal) > depth:
-            found = {premise for goal in level for premise in self._expand(goal)}
-            level, depth = found - self._ways.keys(), depth + 1
+        seen: set[Belief] = set()
+        while level and self._height(self._goal) > depth and not (depth == 1 and self._is_nearly_given()):
+            for goal in level:
+                self._expand(goal)
+            seen |= level
+            found = {premise for goal in level for way in self._ways[goal] for premise in _to_prove(way)}
+            level, depth = found - seen, depth + 1
         chosen: dict[Belief, Derivation] = {}
         waiting = [self._goal] if self._goal in self._heights else []
         while waiting:
@@ -123,13 +131,20 @@ class _Search:
                 waiting += chosen[goal].premises
         return dict(sorted(chosen.items(), key=lambda step: self._heights[step[0]]))
 
-    def _expand(self, goal: Belief) -> Iterator[Belief]:
+    def _is_nearly_given(self) -> bool:
+        """Try the ways with just one premise to prove. If one step proves it, no other way can be better."""
+        for way in self._ways[self._goal]:
+            if len(open_ := _to_prove(way)) == 1:
+                self._expand(*open_)
+        return any(sum(map(self._height, way.premises)) == 1 for way in self._ways[self._goal])
+
+    def _expand(self, goal: Belief) -> None:
+        if goal in self._ways:
+            return
         self._ways[goal] = list(self._paths.derivations(goal))
         for way in self._ways[goal]:
-            for premise in way.premises:
-                if not premise.given:
-                    self._uses[premise].append((goal, way))
-                    yield premise
+            for premise in _to_prove(way):
+                self._uses[premise].append((goal, way))
         waiting = [(goal, way) for way in self._ways[goal]]
         while waiting:
             conclusion, way = waiting.pop()
