@@ -1,6 +1,6 @@
 """Entity and triple scores of the local model, from raw text, on Re-DocRED's documents that it never saw.
 
-python benchmarks/extraction_docred.py ../shared/data [--model FOLDER]
+python benchmarks/extraction_docred.py [DATA] [--model FOLDER]
 
 A found entity is the gold one with which it shares most names. Each gold entity or triple is credited once.
 """
@@ -13,6 +13,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from harness import DATA
 
 from factloom.extract.local import DEFAULT_MIN_CONFIDENCE, LocalModel
 from factloom.records import Claim, Document, Mention, Name
@@ -66,7 +68,7 @@ def report(title: str, right: int, made: int, gold: int) -> tuple[float, float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, nargs="?", default=DATA)
     parser.add_argument("--model", type=Path)
     options = parser.parse_args()
     documents = json.loads((options.data / "redocred/dev_revised.json").read_bytes())[HELD_OUT]

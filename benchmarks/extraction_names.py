@@ -1,6 +1,6 @@
 """How well the local model finds the names of people, organisations and places, in English and Chinese.
 
-python benchmarks/extraction_names.py ../shared/data [--model FOLDER]
+python benchmarks/extraction_names.py [DATA] [--model FOLDER]
 
 "Exact" needs the right characters and type. "Found" needs a name of any type that overlaps a gold one, and
 counts a person, organisation or place that overlaps none as wrong.
@@ -11,6 +11,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from harness import DATA
 
 from factloom.extract.local import LocalModel, UnreadableLanguage
 from factloom.records import VALUE_TYPES, Document, Mention
@@ -73,7 +75,7 @@ def score(model: LocalModel, labelled: Iterable[tuple[str, set[Span]]]) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, nargs="?", default=DATA)
     parser.add_argument("--model", type=Path)
     parser.add_argument("--only", default="", help="a pattern that the sets' titles must hold")
     options = parser.parse_args()
