@@ -95,7 +95,12 @@ class Replies:
             elif loss.certain and "TimeoutError" in self._stage.policy.names:
                 self._take_fault(item, Fault(message=loss.message, retry=True))
             else:
-                self._stage.fail(item, Fault(message=loss.message), strike=True)
+                advice = f" {self._more_time()}" if loss.certain else ""
+                self._stage.fail(item, Fault(message=loss.message + advice), strike=True)
+
+    def _more_time(self) -> str:
+        option = "the stage's timeout" if self._stage.stage.timeout else "--timeout"
+        return f"If it is only slow, raise {option}."
 
     def _take_set_up_failure(self, reply: Reply) -> None:
         fault = reply.fault or Fault(
