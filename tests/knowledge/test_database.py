@@ -47,10 +47,10 @@ def test_the_log_of_a_graph_that_was_moved_away_does_not_enter_a_new_one(new_gra
 def test_the_log_of_a_large_change_shrinks_again_beside_an_open_reader(graph):
     with graph.update({"a": OSLO}) as kb:
         with Draft(graph.workspace) as draft:
-            draft.remember("large", "x" * 24_000_000)
+            draft.remember("large", "x" * 50_000_000)
         graph.update({"a": BERGEN}).close()
         assert kb.version.id == 2
-        assert (graph.workspace / "knowledge.db-wal").stat().st_size <= 16_000_000
+        assert (graph.workspace / "knowledge.db-wal").stat().st_size <= 48_000_000
 
 
 def test_a_version_is_synced_to_the_disk_as_it_is_published(graph):
@@ -63,7 +63,7 @@ def test_a_version_is_synced_to_the_disk_as_it_is_published(graph):
 
 def test_an_old_sqlite_is_refused_with_the_version_that_is_needed(graph, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
-    with pytest.raises(KnowledgeError, match=r"needs 3\.35 or later"):
+    with pytest.raises(KnowledgeError, match=r"needs 3\.34 or later"):
         graph.update({"a": OSLO})
     assert not any(graph.workspace.iterdir())
 

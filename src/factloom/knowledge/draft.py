@@ -12,13 +12,14 @@ from pathlib import Path
 
 import msgspec
 
-from factloom.knowledge import database
+from factloom.knowledge import database, terms
 from factloom.knowledge.snapshot import Snapshot
 
 _WRITING = """
 PRAGMA synchronous = NORMAL;           -- a power cut may undo the last commits, and corrupts nothing
 PRAGMA fullfsync = ON;                 -- on macOS a plain sync stops at the drive's cache
-PRAGMA journal_size_limit = 16000000;  -- or the log of a large build stays while any reader is open
+PRAGMA wal_autocheckpoint = 10000;     -- pages: most are written again by the next commit
+PRAGMA journal_size_limit = 48000000;  -- or the log of a large build stays while any reader is open
 PRAGMA cache_size = -48000;            -- KiB
 PRAGMA temp.cache_size = -32000;
 """
@@ -34,6 +35,7 @@ class Draft(Snapshot):
 
     def _pin(self, wanted: int | None) -> int:
         self.db.executescript(_WRITING)
+        self.db.create_function("fact_number", 5, terms.fact_number, deterministic=True)
         database.show(self.db, database.histories(self.db), None)
         return database.latest_version(self.db) + 1
 
@@ -48,7 +50,7 @@ class Draft(Snapshot):
         """Keep a value for later builds, and say whether it differs from the one kept before."""
         written = self.db.execute(
             """INSERT INTO state VALUES (?, ?)
-               ON CONFLICT DO UPDATE SET value = excluded.value WHERE value != excluded.value""",
+               ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE value != excluded.value""",
             (key, msgspec.json.encode(value, order="deterministic")),
         )
         return written.rowcount > 0

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import astuple
 
-from factloom.knowledge import facts, terms
+from factloom.knowledge import facts
 from factloom.knowledge.draft import Draft
 from factloom.knowledge.snapshot import Snapshot
 from factloom.records import Change, Fact, Version
@@ -38,7 +38,6 @@ def recount(draft: Draft) -> None:
 def _record(draft: Draft, last: Version, when: str) -> Version:
     """Give ids to the new facts of the version after `last`, and write its row."""
     version = Version(last.id + 1, when, *_tally(draft, last))
-    draft.db.create_function("fact_number", 5, terms.fact_number, deterministic=True)
     draft.db.execute(
         """INSERT OR IGNORE INTO fact_id
            SELECT fact_number(ts.value, tp.value, tob.value, tob.datatype, tob.language), s, p, o

@@ -129,7 +129,7 @@ class _Closure:
                 {join.clauses} AND NOT EXISTS (
                     SELECT 1 FROM belief b
                     WHERE (b.s, b.p, b.o) = ({join.head}) AND b.confidence >= {join.confidence})
-                LIMIT ? ON CONFLICT DO UPDATE SET confidence = max(confidence, excluded.confidence),
+                LIMIT ? ON CONFLICT (p, o, s) DO UPDATE SET confidence = max(confidence, excluded.confidence),
                     shortcut = iif((excluded.confidence, excluded.shortcut) > (confidence, shortcut),
                                    excluded.shortcut, shortcut)""",
             (self._budget.conclusions + 1,),
@@ -148,8 +148,10 @@ class _Closure:
     def _turn_away(self) -> None:
         """Drop the conclusions that a source or the user has settled, and find their ends to be obstacles."""
         settled = f"EXISTS (SELECT 1 FROM belief b WHERE {_SAME} AND given) OR {_REJECTED}"
-        dropped = self._run(f"DELETE FROM found AS t WHERE {settled} RETURNING s, o")
-        ends = {end for row in dropped for end in row}
+        ends = {end for row in self._run(f"SELECT s, o FROM found t WHERE {settled}") for end in row}
+        if not ends:
+            return
+        self._run(f"DELETE FROM found AS t WHERE {settled}")
         self._draft.db.executemany(
             f"""INSERT INTO found SELECT ?1, ?2, ?1, {AXIOMATIC}, FALSE
                 WHERE NOT EXISTS (SELECT 1 FROM belief WHERE (s, p, o) = (?1, ?2, ?1))""",
@@ -172,8 +174,8 @@ class _Closure:
     def _predicates_in(self, table: str) -> set[int]:
         """Return a table's predicates, and put them in `delta_predicate`."""
         self._run("DELETE FROM delta_predicate")
-        rows = self._run(f"INSERT INTO delta_predicate SELECT DISTINCT p FROM {table} RETURNING p")
-        return {predicate for (predicate,) in rows}
+        self._run(f"INSERT INTO delta_predicate SELECT DISTINCT p FROM {table}")
+        return {predicate for (predicate,) in self._run("SELECT p FROM delta_predicate")}
 
     def _firings(self, predicates: set[int], skip: str = "") -> Iterator[tuple[Rule, Join]]:
         """Yield the rules and joins in which a premise is in `delta`."""
