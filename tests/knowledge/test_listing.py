@@ -31,3 +31,11 @@ def test_a_name_lists_a_fact_once_though_its_resources_are_the_same(folder, buil
     assert not any(fact.inferred for fact in kb.facts("ann"))
     by_iri = {(f.subject.iri[-4:], f.predicate.label) for f in kb.facts("http://example.org/anna")}
     assert {("anna", "knows"), ("/ann", "age")} <= by_iri
+
+
+def test_a_first_page_does_not_hold_the_reader_to_its_version(graph):
+    people = {str(n): f"[Ann {n}|Person] P19 [Oslo|Location]" for n in range(150)}
+    kb = graph.update(people)
+    assert kb.facts("Oslo", limit=1) == kb.facts(limit=1)
+    graph.update({}).close()
+    assert kb.facts("Oslo") == []

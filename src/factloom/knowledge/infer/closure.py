@@ -46,7 +46,7 @@ def workbench(draft: Draft) -> Iterator[None]:
 
 
 def update(draft: Draft, rules: Sequence[Rule], effort: float) -> None:
-    """Bring `belief` in line with `touched`, unless that takes too many steps for a graph of its size."""
+    """Bring `belief` in line with `touched`, unless that is too much work for a graph of its size."""
     facts = draft.value("SELECT (SELECT count(*) FROM touched) + coalesce(max(facts), 0) FROM version")
     budget = Budget(facts, effort)
     closure = _Closure(draft, list(by_hops(rules)), budget)
