@@ -248,6 +248,15 @@ def test_an_updated_index_equals_a_fresh_one_forwards_and_backwards(project):
         assert set(KnowledgeBase(project.workspace, version).query(EVERYTHING).terms()) == rows
 
 
+def test_an_updated_index_keeps_an_inferred_type_when_another_is_stated(project):
+    project.write("bulk.ttl", "".join(f":n{n} :next :n{n + 1} ." for n in range(50)))
+    project.write("people.csv", "name,place of birth\nMarie Curie,Warsaw\n")
+    project.write("terms.ttl", "<urn:factloom:column:place_of_birth> rdfs:domain schema:Person .")
+    people = "SELECT ?person { ?person a schema:Person }"
+    [curie] = values(project.build().query(people))
+    assert values(project.write("more.ttl", f"<{curie}> a :Chemist .").build().query(people)) == [curie]
+
+
 def test_the_index_survives_kills_crowds_damage_and_a_rebuilt_graph(project):
     count = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
     kb = project.write("a.ttl", "".join(f":n{n} :p {n} ." for n in range(3000))).build()

@@ -14,7 +14,7 @@ from urllib.parse import quote
 from factloom.knowledge import caches, ontology, terms
 from factloom.knowledge.rdf import written
 from factloom.knowledge.snapshot import Snapshot
-from factloom.knowledge.terms import OWL, RDF, RDFS, WDT, XSD, Term
+from factloom.knowledge.terms import OWL, RDF, RDFS, WDT, XSD
 
 FL = "urn:factloom:"
 PROV = "http://www.w3.org/ns/prov#"
@@ -66,10 +66,15 @@ def changed(interval: caches.Interval) -> Part:
                      (SELECT DISTINCT s, p FROM ({touched}) CROSS JOIN term ON id = o
                       WHERE datatype GLOB '{XSD}*' AND datatype != '{XSD}string')
                      CROSS JOIN fact USING (s, p)"""
-    described = (rows("s AS term", "fact"), rows("p", "fact"), rows("term", "entity"), rows("term", "label"))
+    described = " UNION ".join(
+        (rows("s AS term", "fact"), rows("p", "fact"), rows("term", "entity"), rows("term", "label"))
+    )
+    # A type that leaves a description may stay as an inferred fact.
+    types = f"""SELECT s, p, o FROM ({described}) CROSS JOIN fact ON s = term AND inferred
+                AND p = (SELECT id FROM term WHERE (value, datatype, language) = ('{RDF}type', '', ''))"""
     return Part(
-        f"SELECT fact.* FROM ({touched} UNION {same_value}) CROSS JOIN fact USING (s, p, o)",
-        " UNION ".join(described),
+        f"SELECT fact.* FROM ({touched} UNION {same_value} UNION {types}) CROSS JOIN fact USING (s, p, o)",
+        described,
         interval.touched_sources(),
     )
 
@@ -101,9 +106,7 @@ def spelled(
 
 def _descriptions(snapshot: Snapshot, part: Part) -> Iterator[str]:
     """Yield labels and types. A resource from RDF has its own among the facts, and gets no more."""
-    label, type_, instance = (
-        terms.find(snapshot.db, Term(iri)) for iri in (RDFS + "label", RDF + "type", WDT + "P31")
-    )
+    label, type_, instance = terms.numbers(snapshot.db, RDFS + "label", RDF + "type", WDT + "P31")
     rows = snapshot.db.execute(
         f"""WITH named AS (
                 SELECT id, value, value GLOB '{FL}*' AS ours, entity.type, coalesce(entity.label, (
