@@ -60,3 +60,11 @@ def test_an_update_validates_only_what_it_can_affect(reasoner, monkeypatch):
     )
     assert reasoner.update(sources | {"new": ":y a :B ."}, shapes=shapes).conflicts() == []
     assert not any("example.org/a" in subject for data in seen for subject in data.subjects())
+
+
+@pytest.mark.parametrize("pair", ["equals", "disjoint"])
+def test_a_change_to_a_value_that_is_compared_with_its_own_property_is_seen(reasoner, pair):
+    shapes = f"{SH} :S sh:targetNode :a ; sh:property [ sh:path :p ; sh:node [ sh:{pair} :q ] ] ."
+    before = reasoner.update({"1": ":a :p :b ."}, shapes=shapes).conflicts()
+    after = reasoner.update({"1": ":a :p :b .", "2": ":b :q :b ."}, shapes=shapes).conflicts()
+    assert (len(before), len(after)) == ((1, 0) if pair == "equals" else (0, 1))

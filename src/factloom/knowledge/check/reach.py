@@ -21,6 +21,10 @@ _NESTING = {
     *(SH + name for name in ("node", "property", "not", "and", "or", "xone", "qualifiedValueShape")),
     *(RDF + name for name in ("first", "rest")),
 }
+_COMPARING = {SH + "equals", SH + "disjoint"}
+_NO_FACTS = -1  # as a number of steps: not even the facts of the thing itself are read
+
+_Shape = dict[str, Term]
 
 
 class Reach(NamedTuple):
@@ -32,30 +36,39 @@ class Reach(NamedTuple):
 
 def reach_of(statements: Iterable[Statement]) -> Reach | None:
     """Return the reach of some shapes, or None if they may look anywhere."""
-    said: defaultdict[Term, dict[str, Term]] = defaultdict(dict)
+    said: defaultdict[Term, _Shape] = defaultdict(dict)
     nested: defaultdict[Term, set[Term]] = defaultdict(set)
     for shape, link, value in statements:
         said[shape][link.value] = value
         if link.value in _NESTING:
             nested[shape].add(value)
-    steps: dict[Term, int] = {}
-    followed: set[Term] = set()
+    if any(map(_is_unbounded, said.values())):
+        return None
     try:
-        for shape in TopologicalSorter({shape: nested[shape] for shape in said}).static_order():
-            parts, path = said[shape], said[shape].get(SH + "path")
-            if parts.keys() & _UNBOUNDED or (
-                path and (path.value.startswith("_:") or SH + "property" in parts)
-            ):
-                return None
-            inner = max((steps[other] for other in nested[shape]), default=-1)
-            inner = max(inner, 0) if SH + "closed" in parts else inner
-            steps[shape] = inner + bool(path)
-            if path and (inner >= 0 or nested[shape] or SH + "class" in parts):
-                followed.add(path)
+        inner_first = list(TopologicalSorter({shape: nested[shape] for shape in said}).static_order())
     except CycleError:
         return None
+    steps: dict[Term, int] = {}
+    followed: set[Term] = set()
+    for shape in inner_first:
+        parts, path = said[shape], said[shape].get(SH + "path")
+        own = 0 if _reads_facts_of_values(parts) else _NO_FACTS
+        from_values = max([own, *(steps[inner] for inner in nested[shape])])
+        steps[shape] = from_values + bool(path)
+        if path and (from_values != _NO_FACTS or nested[shape] or SH + "class" in parts):
+            followed.add(path)
     beside_facts = {link for _, link, _ in default.statements()}
     return None if followed & beside_facts else Reach(max([0, *steps.values()]), followed)
+
+
+def _is_unbounded(parts: _Shape) -> bool:
+    path = parts.get(SH + "path")
+    return bool(parts.keys() & _UNBOUNDED or (path and (path.value[:2] == "_:" or SH + "property" in parts)))
+
+
+def _reads_facts_of_values(parts: _Shape) -> bool:
+    """A shape without a path has the thing itself as its value, and may compare it with its properties."""
+    return SH + "closed" in parts or (SH + "path" not in parts and not _COMPARING.isdisjoint(parts))
 
 
 @contextmanager
