@@ -26,6 +26,8 @@ _WESTERN_LEAD = 0.75  # most such files are Western, so that guess may even trai
 _NOT_WESTERN = re.compile(
     r"([¡-ÿ])(?!\1)[¡-ÿ]{3}|[ÂÃâ][€¡-¿]|ƒ.ƒ|[a-z][ŠŽŸ]|[a-zA-Z][‚ƒ„†‡ˆ‰‹›“”˜¡-©«¬¯±²³¶¸-¿][a-z]"
 )
+# A file that has only these beside ASCII is Western, though it has too few letters for a guess to tell.
+_ONLY_SIGNS = re.compile(r"(?:[\0-\x7f\xa0€§°µ²½×·•–—‘’“”…™]|[£©®±](?![a-z]))*+")
 
 
 def characters(content: Content, *, is_markup: bool) -> str:
@@ -54,7 +56,7 @@ def _likeliest(data: bytes, scores: dict[str, float]) -> str:
     best = max(scores, key=scores.__getitem__)
     text, western = data.decode(best, "replace"), data.decode(_WESTERN, "replace")
     may_be_western = text == western or scores.get(_WESTERN, -1) >= _WESTERN_LEAD * scores[best]
-    if may_be_western and not _NOT_WESTERN.search(western):
+    if _ONLY_SIGNS.fullmatch(western) or (may_be_western and not _NOT_WESTERN.search(western)):
         return western
     for rival, score in scores.items():
         if _LEAD * score + _MARGIN >= scores[best] and data.decode(rival, "replace") != text:
