@@ -28,6 +28,10 @@ _NOT_WESTERN = re.compile(
 )
 # A file that has only these beside ASCII is Western, though it has too few letters for a guess to tell.
 _ONLY_SIGNS = re.compile(r"(?:[\0-\x7f\xa0€§°µ²½×·•–—‘’“”…™]|[£©®±](?![a-z]))*+")
+_NOT_LATIN = r"[^\0-\u036f\u1e00-\u2bff]"
+_OTHER_SCRIPT = re.compile(_NOT_LATIN)
+_IN_LATIN_WORD = re.compile(rf"(?<=[a-zA-Z]){_NOT_LATIN}|{_NOT_LATIN}(?=[a-zA-Z])")
+_SAMPLE = 20_000  # bytes
 
 
 def characters(content: Content, *, is_markup: bool) -> str:
@@ -53,6 +57,8 @@ def characters(content: Content, *, is_markup: bool) -> str:
 
 
 def _likeliest(data: bytes, scores: dict[str, float]) -> str:
+    sample = b"\n".join(line for line in data.splitlines() if not line.isascii())[:_SAMPLE]
+    scores = {name: score for name, score in scores.items() if not _mixes_scripts(sample, name)} or scores
     best = max(scores, key=scores.__getitem__)
     text, western = data.decode(best, "replace"), data.decode(_WESTERN, "replace")
     may_be_western = text == western or scores.get(_WESTERN, -1) >= _WESTERN_LEAD * scores[best]
@@ -62,6 +68,12 @@ def _likeliest(data: bytes, scores: dict[str, float]) -> str:
         if _LEAD * score + _MARGIN >= scores[best] and data.decode(rival, "replace") != text:
             raise _unclear(data, best, rival)
     return text
+
+
+def _mixes_scripts(sample: bytes, encoding: str) -> bool:
+    """Say whether a reading puts another script mostly inside Latin words, as Big5 makes "Pérez" "P廨ez"."""
+    text = sample.decode(encoding, "replace")
+    return 2 * len(_IN_LATIN_WORD.findall(text)) > len(_OTHER_SCRIPT.findall(text))
 
 
 def _unclear(data: bytes, guess: str, rival: str) -> UnreadableError:
