@@ -89,3 +89,11 @@ def test_thousands_of_values_where_one_is_allowed_cost_no_more_than_their_number
     monkeypatch.setattr(budget, "CONCLUSIONS", 0)
     kb = reasoner.update({"1": "".join(f":ann wdt:P569 {year} ." for year in range(1000, 3000))})
     assert check.count_conflicts(kb.snapshot) == 1
+
+
+def test_a_small_edit_of_a_large_ontology_may_cost_what_its_first_build_did(reasoner, monkeypatch):
+    monkeypatch.setattr(budget, "CONCLUSIONS", 0)
+    classes = "".join(f":c{n} rdfs:subClassOf :top ." for n in range(500))
+    reasoner.update({"1": ":a a :c1 ."}, classes)
+    kb = reasoner.update({"1": ":a a :c1 ."}, f"{classes} :top rdfs:subClassOf :all .")
+    assert {fact.object.label for fact in kb.facts(inferred=True)} == {"top", "all"}

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from factloom.knowledge.errors import KnowledgeError
 
 STEPS, STEPS_PER_FACT = 200_000_000, 5_000
-"""The instructions of SQLite that are allowed, and how many more for each fact of the graph."""
+"""The instructions of SQLite that are allowed, and how many more for each fact or axiom of the graph."""
 
 CONCLUSIONS, CONCLUSIONS_PER_FACT = 1_000_000, 100
 """The same for conclusions, where one that is drawn twice counts twice."""

@@ -47,8 +47,12 @@ def workbench(draft: Draft) -> Iterator[None]:
 
 def update(draft: Draft, rules: Sequence[Rule], effort: float) -> None:
     """Bring `belief` in line with `touched`, unless that is too much work for a graph of its size."""
-    facts = draft.value("SELECT (SELECT count(*) FROM touched) + coalesce(max(facts), 0) FROM version")
-    budget = Budget(facts, effort)
+    size = draft.value(
+        """SELECT (SELECT count(*) FROM touched) + (SELECT count(*) FROM axiom_history WHERE since < ?)
+                  + coalesce(max(facts), 0) FROM version""",
+        draft.version,
+    )
+    budget = Budget(size, effort)
     closure = _Closure(draft, list(by_hops(rules)), budget)
     with budget.watching(draft.db):
         if draft.value("SELECT 1 FROM belief"):
