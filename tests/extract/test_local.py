@@ -45,6 +45,8 @@ def mentions(model, text):
         ("Tim Cook is the CEO of Apple.", ("Apple", "chief executive officer", "Tim Cook")),
         ("Spotify has its headquarters in Stockholm.", ("Spotify", "headquarters location", "Stockholm")),
         ("Jeff Bezos founded Amazon in 1994.", ("Amazon", "founded by", "Jeff Bezos")),
+        ("Her mother, Hana Pike (1935–2018), was a nurse.", ("Hana Pike", "date of birth", "1935")),
+        ("Hana Pike studied and taught at Yale.", ("Hana Pike", "educated at", "Yale")),
     ],
 )
 def test_a_plain_statement_gives_its_relation(model, text, triple):
@@ -106,6 +108,15 @@ def test_a_later_sentence_adds_to_what_an_earlier_one_named(model, text, triple)
         ("Apple aids the police by providing iCloud backups.", "Apple", "providing"),
         ("Redline operates the warehouse in Reno.", "Redline", "headquarters location"),
         ("IL-6 induces STAT3 in cultured hepatocytes.", "IL-6", "cultured"),
+        (
+            "Hana Pike was a Czech chemist. Pike taught at the University of Paris.",
+            "Hana Pike",
+            "educated at",
+        ),
+        ("Hana Pike received an honorary doctorate from Duke University.", "Hana Pike", "educated at"),
+        ("We thank the former directors, such as Tom Hale (2003–2004).", "Tom Hale", "date of death"),
+        ("WeWork’s 2025 bond has weakened sharply in the past week.", "2025", "manufacturer"),
+        ("Lumora grew faster than rivals Kmart and Sears.", "Lumora", "rivals"),
     ],
 )
 def test_a_relation_that_is_only_plausible_is_not_claimed(model, text, subject, label):
@@ -134,6 +145,11 @@ def test_places_that_are_only_near_each_other_in_a_speech_are_not_related(model)
 def test_an_address_places_a_town_and_a_list_does_not(model):
     assert ("Lyon", "country", "France") in triples(model, "We opened an office in Lyon, France, last year.")
     assert triples(model, "We opened offices in Lyon, Spain, and Chile last year.") == set()
+
+
+def test_a_name_does_not_start_with_the_ampersand_of_its_list(model):
+    found = mentions(model, "We follow Pike, Hale, & Sweller in this.")
+    assert "Sweller" in {wording for wording, _ in found}
 
 
 def test_a_surname_and_an_acronym_take_the_full_name(model):

@@ -40,6 +40,10 @@ CUES = {label: re.compile(rf"\b(?:{words})") for labels, words in _WORDS.items()
 NEEDS_CUE = {"P159", "P569"}
 """Any place of a firm can pass for its seat, and any year of a person for that of their birth."""
 
+_NO_STUDY = r"taught|teaches|lectured|professor(?: of \w+)?|honorary \w+(?: degrees?)?"
+MISLEADS = {"P69": re.compile(rf"(?<! and )\b(?:{_NO_STUDY}) (?:at|from)(?: the)?$")}
+"""The last words before an object that tie it to the subject in another way than this relation."""
+
 _LEAD_INS = {
     "P19": "born in",
     "P108": "(?:work(?:s|ed|ing)|employed) (?:at|for|by)",

@@ -154,7 +154,7 @@ def _suggest_same(scores: Floats, window: Window, entities: _Entities, names: Na
 def _borne_out(chance: float, reading: Reading, entities: _Entities, a: int, label: int, b: int) -> float:
     """Return a claim's chance once its words have been weighed."""
     subject, object_ = entities.nearest(a, b)
-    if subject.type in VALUE_TYPES:
+    if subject.type in VALUE_TYPES or support.is_misread(reading.window, LABELS[label], object_):
         return 0
     if reading.entry and label != _PHRASE:
         return chance

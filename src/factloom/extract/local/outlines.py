@@ -24,3 +24,9 @@ def outline(window: Window, mentions: Sequence[Tagged], start: int, end: int) ->
         if start <= first and last < end:
             words[first - start : last - start + 1] = "L" if kind == LOCATION else "N"
     return " ".join(words)
+
+
+def describes_next(window: Window, mentions: Sequence[Tagged], name: Tagged) -> bool:
+    """Say whether a name only describes the word after it, as in "IRS reforms"."""
+    after = outline(window, mentions, name.last + 1, min(name.last + 2, len(window.words)))
+    return not ENDS_NAME.match(after)

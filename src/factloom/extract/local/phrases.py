@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from factloom.extract.labels import LOCATION, ORGANIZATION, PHRASE, TERM, phrase
 from factloom.extract.local.graphs import Floats
-from factloom.extract.local.outlines import ENDS_NAME, outline
+from factloom.extract.local.outlines import describes_next, outline
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
 from factloom.records import VALUE_TYPES, Predicate
@@ -16,7 +16,7 @@ _MAX_WORDS = 6
 _WORDS = re.compile(r"[^\W\d_].*\w")
 _NO_VERB = re.compile(r"(?:along|formerly|in|of|on|at|by|with|from|for)\b")
 _GERUND, _BEFORE_GERUND = re.compile(r"\w*[aeiouy]\w*ing\b"), re.compile("is|are|was|were|been|now|still")
-_BEFORE_NOUN = re.compile("in|of|on|at|by|with|from")
+_BEFORE_NOUN = re.compile("in|of|on|at|by|with|from|than")
 _OWNED = re.compile(r"\b[A-Z]\w+ of (?:the )?\w+$")
 _BEFORE_OBJECT = re.compile(
     r"(?:(?!(?:of|in|on|at|to|by|for|from|with|after|as|and|that)\b)[a-z-]++ ?){0,4}(?:[LN][ ,&]*+)*+"
@@ -60,9 +60,8 @@ def _links(
 ) -> bool:
     """In "the Secretary of Defense passed sweeping IRS reforms", the verb is about neither name."""
     before = window.wording(max(0, subject.first - 3), subject.first)
-    after = outline(window, mentions, object_.last + 1, min(object_.last + 2, len(window.words)))
     return not (
         (subject.type != TERM and words.first == subject.last + 1 and _OWNED.search(before))
-        or (object_.type in (ORGANIZATION, LOCATION) and not ENDS_NAME.match(after))
+        or (object_.type in (ORGANIZATION, LOCATION) and describes_next(window, mentions, object_))
         or not _BEFORE_OBJECT.fullmatch(outline(window, mentions, words.last + 1, object_.first))
     )

@@ -13,8 +13,8 @@ from math import inf
 
 from factloom.extract.labels import LOCATION, ORGANIZATION, OTHER, PERSON
 from factloom.extract.local import places
-from factloom.extract.local.cues import CUES, LEAD_INS, NEEDS_CUE
-from factloom.extract.local.outlines import outline
+from factloom.extract.local.cues import CUES, LEAD_INS, MISLEADS, NEEDS_CUE
+from factloom.extract.local.outlines import describes_next, outline
 from factloom.extract.local.pairs import Tagged
 from factloom.extract.local.windows import Window
 from factloom.extract.names.demonyms import COUNTRY, DEMONYM, FAITH
@@ -29,6 +29,8 @@ _COST_OF_RIVAL, _WORTH_OF_PATTERN, _WORTH_OF_LEAD_IN = 2.0, 0.6, 1.0
 _NEGATED = re.compile(rf"(?:[a-z]+ )?{NEGATION.pattern}")
 _ASIDE = re.compile(r", (?:an?|the|who) [^,;.]*")
 _CLOCK = re.compile(r"[\d:. ]+[ap]\.?m\.?|\d\d?:\d\d")
+_YEARS = re.compile(r"\((\d{4}) ?[–—-] ?(\d{4})\)")
+_SHORTEST_LIFE = 16
 _GENERIC = re.compile(
     r"(?i)(?:the )?(?:the|province|state|nation|territor(?:y|ie)|department|government|union|republic|act"
     r"|convention|treaty|commission|committee|board|university|college|company|city|district|island|isthmus)s?"
@@ -44,6 +46,16 @@ _ENDS = {
     "P577": ({OTHER}, {DATE}),
 }
 _TAKE_DEMONYMS = {"P17", "P27", "P37", "P172", "P364", "P495", "P1412"}
+
+
+def is_misread(window: Window, label: str, object_: Tagged) -> bool:
+    """Say whether the words around an object speak against a relation, as they may in an entry too."""
+    words = window.sentence_words(object_.first)
+    if label in ("P569", "P570"):  # the years of "Hale (1985-1992)" are a term of office
+        around = window.wording(max(words[0], object_.first - 3), min(words[-1], object_.last + 3))
+        years = _YEARS.search(around)
+        return bool(years and int(years[2]) - int(years[1]) < _SHORTEST_LIFE)
+    return label in MISLEADS and bool(MISLEADS[label].search(outline(window, (), words[0], object_.first)))
 
 
 def doubt(window: Window, mentions: Sequence[Tagged], subject: Tagged, label: str, object_: Tagged) -> float:
@@ -93,6 +105,8 @@ def _fits(window: Window, subject: Tagged, label: str, object_: Tagged) -> bool:
         return False
     one, other = (window.wording(end.first, end.last) for end in (subject, object_))
     if any(pattern.fullmatch(one) for pattern in (_GENERIC, DEMONYM, FAITH)):
+        return False
+    if one.isdigit() and describes_next(window, (), subject):  # "its 2025 bond"
         return False
     if _GENERIC.fullmatch(other) or _CLOCK.fullmatch(other):
         return False

@@ -68,8 +68,9 @@ def _rejoined(mentions: Iterable[Tagged], window: Window) -> list[Tagged]:
 
 
 def _tidied(mention: Tagged, window: Window) -> Tagged | None:
-    """Drop a linking word at the end, and take in the full stop of "Inc."."""
+    """Drop an "&" at the start and a linking word at the end, and take in the full stop of "Inc."."""
     first, last, kind = mention
+    first += window.wording(first, first) == "&"
     while last >= first and _dangles(window, last):
         last -= 1
     if last < first or not any(map(str.isalnum, window.wording(first, last))):
