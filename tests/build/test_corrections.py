@@ -131,6 +131,14 @@ def test_forgetting_reaches_a_decision_about_what_was_inferred_from_a_source(fol
     assert not holders(workspace, "xyzzy")
 
 
+def test_a_build_after_forgetting_the_last_decision_publishes_nothing(folder, build, workspace):
+    folder.write("a.ttl", ":a :p :b .")
+    secret = folder.write("secret.ttl", ':c :pin "xyzzy" .')
+    version = correct("reject", build().facts("http://example.org/c")[0].id, workspace=workspace)
+    forget(secret, workspace)
+    assert build().version.id == version.id
+
+
 def test_a_query_during_forgetting_leaves_no_index_of_the_source(folder, build, workspace, monkeypatch):
     folder.write("a.ttl", ":a :p :b .")
     folder.write("secret.ttl", ':a :pin "xyzzy" .')

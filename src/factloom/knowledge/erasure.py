@@ -80,6 +80,9 @@ def _drop_decisions(draft: Draft, keys: Collection[str]) -> None:
     for row, stored in draft.db.execute("SELECT rowid, corrections FROM decision_history").fetchall():
         kept = msgspec.json.encode(without(msgspec.json.decode(stored, type=Corrections)))
         draft.db.execute("UPDATE decision_history SET corrections = ? WHERE rowid = ?", (kept, row))
+    draft.db.execute(
+        "DELETE FROM decision_history WHERE corrections = ?", (msgspec.json.encode(Corrections()),)
+    )
     written = corrections.load(draft.workspace)
     if without(written) != written:
         corrections.save(draft.workspace, without(written))
