@@ -38,6 +38,10 @@ def test_the_very_name_comes_before_many_that_contain_it(folder, build):
 def test_the_words_after_a_name_choose_among_its_facts(kb):
     assert str(kb.search("Irène Joliot works").facts[0]) == "Irène Joliot — worksAt → 镭学研究所"
     assert kb.search("Irène Joliot priz").facts[0].object.label == "1"
+    assert {fact.predicate.label for fact in kb.search("curie born").facts} == {
+        "place of birth",
+        "date of birth",
+    }
 
 
 @pytest.mark.parametrize(

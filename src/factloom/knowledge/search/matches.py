@@ -34,7 +34,7 @@ class Matches(Struct, frozen=True):
 
 def search(snapshot: Snapshot, typed: str, limit: int = 10) -> Matches:
     """Return up to `limit` entities, facts and passages. The last word may be unfinished."""
-    words = wording.words(typed, unfinished=True)
+    words = wording.words(typed, unfinished=True, loosely=True)
     if not words or limit < 1:
         return Matches()
     found, others = names.completing(snapshot, typed, limit), []
