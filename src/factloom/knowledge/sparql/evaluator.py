@@ -137,6 +137,11 @@ def _explained(error: SyntaxError, text: str) -> str:
         return "SERVICE is refused: a query never connects to anything. Build the other graph into this one."
     if re.search("CONSTRUCT|DESCRIBE", error.msg) and _UPDATE.search(text):
         return "Updates are refused: the graph changes only by `factloom build` and `factloom correct`."
+    if not re.search(r"(?i)\b(select|ask|construct|describe)", text):
+        return (
+            "The query is not valid SPARQL: it has no SELECT, ASK, CONSTRUCT or DESCRIBE. "
+            "For a question in plain words, use `factloom ask`."
+        )
     if "Prefix not found" in error.msg:
         cause = "A prefix is not declared"
     else:
@@ -146,10 +151,9 @@ def _explained(error: SyntaxError, text: str) -> str:
 
 
 def _expectation(complaint: str) -> str:
-    """Keep the keywords that the parser expected, without its classes of characters."""
-    legible = " ".join(re.sub(r"\[('.*?'|[^\]'])*\]|_\b", "", complaint, flags=re.DOTALL).split())
-    expected = ", ".join(filter(str.strip, legible.split(", ")))[:200].rstrip(", ")
-    return f"The parser {expected}" if expected not in ("", "expected", "expected one of") else ""
+    """Keep the marks that the parser expected. Its keywords mislead, being only the longest that it tried."""
+    marks = re.findall(r'"[^\w\s"]+"', re.sub(r"\[('.*?'|[^\]'])*\]", "", complaint, flags=re.DOTALL))
+    return f"The parser expected {' or '.join(marks)}" if marks else ""
 
 
 def _reads_named_graphs(request: Request) -> bool:
