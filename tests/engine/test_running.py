@@ -14,6 +14,7 @@ from factloom import (
     StageResult,
     WorkspaceBusyError,
     add_metrics,
+    files,
     read_events,
     read_status,
     resource,
@@ -292,3 +293,11 @@ def test_large_values_that_cut_batches_short_all_arrive(execute):
         [*range(60)],
         {20},
     )
+
+
+def test_large_files_start_first_and_the_output_keeps_its_order(execute, folder, tally):
+    for name, size in {"a": 9, "b": 50_000, "c": 99, "d": 90_000}.items():
+        folder.write(name, "x" * size)
+    seen = stage(lambda file: tally.add(file.name), name="seen", each=True)
+    result = execute(seen, file=files(folder), options={"max_workers": 1})
+    assert (tally.read(), list(result.output)) == ([*"dbac"], [f"docs/{name}" for name in "abcd"])

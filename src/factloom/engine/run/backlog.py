@@ -9,11 +9,13 @@ from time import monotonic
 
 from msgspec import Struct
 
+from factloom.engine.files import File
 from factloom.engine.options import per_second
 from factloom.engine.stage import Stage
 from factloom.engine.work.tasks import Item
 
 LARGEST_BATCH = 1000
+SMALL_FILE_BYTES = 16 << 10
 NEVER = float("inf")
 
 
@@ -78,6 +80,10 @@ class Backlog:
         most = min(LARGEST_BATCH, self._stage.checkpoint_interval or LARGEST_BATCH)
         return max(1, min(int(self._seconds / self._pace), most, max(share, int(0.002 / self._pace))))
 
+    def put_large_files_first(self) -> None:
+        """Keep a large file from being the last, with the other workers idle. Small ones keep their order."""
+        self.fresh = deque(sorted(self.fresh, key=_bulk, reverse=True))
+
     def put_back(self, again: Again, delay: float = 0) -> None:
         heapq.heappush(self._waiting, (monotonic() + delay, next(self._order), again))
 
@@ -96,3 +102,8 @@ class Backlog:
         items = [*self.fresh, *(again.item for _, _, again in (*self._waiting, *self._due))]
         self.fresh, self._waiting, self._due = deque(), [], []
         return items
+
+
+def _bulk(item: Item) -> int:
+    first = item[1][0][1]
+    return first.size // SMALL_FILE_BYTES if isinstance(first, File) else 0

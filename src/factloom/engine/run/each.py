@@ -68,6 +68,8 @@ class EachRun(StageRun):
         elif not all(self._producer(name) for name in self.mapped):
             named = zip(self.mapped, self._sources, strict=True)
             self._offer(next(source.refs for name, source in named if not self._producer(name)))
+            if self.place == "processes":
+                self.backlog.put_large_files_first()
 
     def _producer(self, name: str) -> EachRun | None:
         other = self.before[self.wiring.produced[name][0]] if name in self.wiring.produced else None
@@ -116,6 +118,10 @@ class EachRun(StageRun):
     def _by_content(self) -> bool:
         return self.reusable and "key" not in self.wiring.special
 
+    def _cannot_send(self, item: Item) -> bool:
+        is_unpicklable = UNIQUE in [digest[0] for digest, _ in item[1]]
+        return is_unpicklable and self.place == "processes" and not self.run.dry_run
+
     def _input_of(self, key: str) -> str:
         if len(self._sources) == 1 and self._by_content:
             return self._sources[0].refs[key][0]
@@ -129,11 +135,7 @@ class EachRun(StageRun):
         self._twins[input_] = []
         if fault := self._failures.get(input_) or (self.saved.strikes and self._set_aside(input_)):
             self._give_up(key, input_, fault)
-        elif (
-            UNIQUE in [digest[0] for digest, _ in item[1]]
-            and self.place == "processes"
-            and not self.run.dry_run
-        ):
+        elif self._cannot_send(item):
             message = "It cannot be pickled, so no worker process can be sent it. Set threads=True."
             self._give_up(key, input_, Fault(message=message))
         else:
