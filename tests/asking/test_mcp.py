@@ -76,6 +76,7 @@ def test_a_mistake_is_explained_and_a_later_build_is_seen(folder, build, workspa
         ("query", {"sparql": "DROP ALL"}, "Updates are refused"),
         ("entity", {"name": "Wombat"}, "no entity 'Wombat'"),
         ("facts", {"name": "Wombat"}, "no entity 'Wombat'"),
+        ("facts", {"name": "a", "relation": "founder"}, "No relation of 'a' has 'founder'"),
         ("facts", {"name": "a", "offset": 10**30}, "offset"),
         ("search", {"words": "a", "limit": 10**6}, "100"),
     ]

@@ -87,6 +87,8 @@ def facts(
     page = list(islice(found, offset, offset + limit + 1))
     if not page:  # an unknown name must not pass for an entity with no facts
         resolve(snapshot, name)
+        if relation and not offset:
+            raise KnowledgeError(f"No relation of {name!r} has {relation!r} in it. `entity` lists them.")
     return {"facts": list(load(snapshot, page[:limit])), "more": len(page) > limit}
 
 
