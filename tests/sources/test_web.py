@@ -90,6 +90,7 @@ def test_a_site_that_is_down_keeps_its_facts(site, build, ingest):
     assert cited(build(sitemap)) == [page]
     assert build.result.status == "degraded"
     assert {error.item for error in build.result.errors} == {sitemap, page}
+    assert all(error.error.startswith("It cannot be reached") for error in build.result.errors)
 
 
 @pytest.mark.parametrize(("status", "kept"), [(404, False), (410, False), (403, True), (503, True)])

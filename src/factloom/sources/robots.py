@@ -25,6 +25,8 @@ class Robots:
         with self._lock:
             self._rules = self._rules or _rules(fetch)
         if isinstance(self._rules, SourceError):
+            if not self._rules.status:  # the whole site is down, and its rules are not the cause
+                raise UnreachableError(str(self._rules))
             raise UnreachableError(f"Its site's robots.txt cannot be read. {self._rules} {_WAY_OUT}.")
         if not self._rules.can_fetch(url, AGENT):
             raise UnreachableError(f"Its site's robots.txt forbids it. {_WAY_OUT}; if not, --exclude it.")
