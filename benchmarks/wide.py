@@ -127,7 +127,8 @@ def table(rows):
 
 def worth_showing(rows):
     """Return the flagged rows, and of each shape the slowest constant job and the slowest linear one."""
-    slowest = {(row.shape, row.is_linear): row for row in sorted(rows, key=lambda row: row.large.cpu)}
+    work = [row for row in rows if row.operation.door != "start"]  # those are all imports
+    slowest = {(row.shape, row.is_linear): row for row in sorted(work, key=lambda row: row.large.cpu)}
     return [row for row in rows if row.is_flagged or row in slowest.values()]
 
 

@@ -61,6 +61,7 @@ def test_nothing_to_read_is_no_data_and_nothing_valid_is_an_error(folder, cli):
     invalid = cli("build", "nowhere")
     assert (invalid.returncode, "Traceback" in invalid.stderr) == (2, False)
     assert records(cli("build", "docs", "--json"))[0]["status"] == "no_data"
+    assert "No build has published a version" in cli("facts").stderr
 
 
 def test_emptying_a_folder_retracts_its_facts(folder, build):
@@ -102,7 +103,8 @@ def test_init_writes_a_configuration_that_builds_and_never_overwrites_one(folder
     folder.write("a.ttl", ":a :p :b .")
     assert cli("init", "docs").returncode == 0
     assert records(cli("build", "--json"))[0]["version"] == 1
-    assert cli("init").returncode == 2
+    again = cli("init")
+    assert (again.returncode, "--config" in again.stderr) == (2, True)
 
 
 def test_a_document_cannot_steer_the_terminal(folder, build, cli):
@@ -205,7 +207,7 @@ def test_odd_arguments_and_outputs_get_an_answer_or_a_message(folder, build, cli
     build()
     assert "a — p → b" in cli("facts", "--limit", 10**30).stdout
     assert "No facts about ''" in cli("facts", "").stderr
-    assert "Error: An argument holds bytes" in cli("facts", os.fsdecode(b"caf\xe9")).stderr
+    assert "Error: An argument holds bytes" in cli("forget", os.fsdecode(b"caf\xe9")).stderr
     with Path("/dev/full").open("w") as full:
         command = [sys.executable, "-m", "factloom", "facts", "-w", workspace]
         said = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True).stderr

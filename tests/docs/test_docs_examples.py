@@ -89,8 +89,9 @@ def commands_on(page):
             yield line, shown
 
 
-def without_confidence(lines):
-    return [re.sub(r", \d+%", "", line) for line in lines if line.strip()]
+def words_of(printed):
+    """Leave out what depends on the terminal's width or on the model's weights."""
+    return re.sub(r", \d+%|│", "", printed).split()
 
 
 @pytest.mark.parametrize("page", pages_with("sh", "console"))
@@ -113,7 +114,7 @@ def test_the_commands_on_a_page_run_and_print_what_it_shows(page, project, chat,
         )
         assert (program, done.exit_code) == ("factloom", 0), f"{line}\n{done.output}"
         if shown and not only_parsed:
-            assert without_confidence(done.output.splitlines()) == without_confidence(shown)
+            assert words_of(done.output) == words_of("\n".join(shown))
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")

@@ -100,6 +100,10 @@ def write_template(path: Path, sources: Iterable[str]) -> None:
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(template.replace("[]", json.dumps(listed, ensure_ascii=False), 1))
+    except FileExistsError:
+        raise PipelineDefinitionError(
+            f"{path} exists already. Edit it, or name another file with --config."
+        ) from None
     except OSError as error:
         raise PipelineDefinitionError(f"{path} was not written: {error.strerror}.") from error
 

@@ -43,6 +43,8 @@ def graph_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_graph(workspace: Path, at: int | None, **arguments: Any) -> None:
         with KnowledgeBase(workspace, at) as kb:
+            if at is None and kb.version.id == 0:
+                click.echo("No build has published a version yet. `factloom status` says why.", err=True)
             command(kb, **arguments)
 
     return with_graph

@@ -40,7 +40,7 @@ from factloom.knowledge.export.extras import extra
 @click.option(
     "--token",
     envvar="FACTLOOM_TOKEN",
-    metavar="SECRET",
+    metavar="TOKEN",
     help="What requests must show.  [default: FACTLOOM_TOKEN, or a new one where needed]",
 )
 @query_timeout_option

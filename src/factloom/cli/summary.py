@@ -65,8 +65,9 @@ def _reading(record: RunRecord) -> str:
         "skipped": len(record.skipped),
     }
     details = ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
-    read = count(extract.computed + extract.reused, "document")
-    return f"Read {read} in {record.seconds:.1f} s{f': {details}' if details else ''}."
+    verb = "Read" if extract.computed or not extract.reused else "Kept"
+    documents = count(extract.computed + extract.reused, "document")
+    return f"{verb} {documents} in {record.seconds:.1f} s{f': {details}' if details else ''}."
 
 
 def _holdings(record: RunRecord) -> str:
