@@ -44,6 +44,7 @@ def test_no_key_for_another_server_is_sent(mine, cli, workspace, monkeypatch):
     ("arguments", "settings", "way_out"),
     [
         (["--preset", "standard", "--model", "gpt-4o"], {}, "--llm-model"),
+        (["--preset", "standard"], {}, "`--preset fast` needs no language model"),
         (["--preset", "fast", "--llm-model", "gpt-4o"], {}, "uses no language model"),
         (["--llm-model", "gpt-4o"], {}, "--llm-url https://api.openai.com/v1"),
         ([], {"llm": {"api_key": "sk-1"}}, "FACTLOOM_LLM_KEY"),

@@ -38,6 +38,8 @@ from factloom.records import Document, Extraction
 if TYPE_CHECKING:
     from factloom.build.config import Config
 
+_WITHOUT_MODEL = "`--preset fast` needs no language model."
+
 
 class Consultation(Struct, frozen=True):
     """What the model found in a document, or None if the document is outside the sample."""
@@ -55,7 +57,7 @@ class Setup(NamedTuple):
     @classmethod
     def of(cls, config: Config) -> Setup:
         """Check a configuration's language model."""
-        options, budget = model_and_budget(config)
+        options, budget = model_and_budget(config, _WITHOUT_MODEL)
         return cls(_prompt(config.ontology), options, budget)
 
     def __fingerprint__(self) -> object:
@@ -64,12 +66,14 @@ class Setup(NamedTuple):
         return question, self.options.model, self.options.reasoning_effort, self.options.max_tokens
 
 
-def model_and_budget(config: Config) -> tuple[LanguageModel, Budget | None]:
-    """Return a configuration's language model, with its name, and its budget."""
+def model_and_budget(config: Config, way_out: str = "") -> tuple[LanguageModel, Budget | None]:
+    """Return a configuration's language model and its budget. `way_out` is offered if it names no model."""
     try:
         options = replace(config.llm, model=model_name(config.llm))
         return options, None if config.budget is None else Budget.parse(config.budget, options)
-    except (ChatError, ValueError) as error:
+    except ChatError as error:
+        raise PipelineDefinitionError(f"{error} {way_out}".rstrip()) from None
+    except ValueError as error:
         raise PipelineDefinitionError(str(error)) from None
 
 
@@ -83,7 +87,7 @@ def check_endpoint() -> None:
     try:
         Endpoint()
     except ChatError as error:
-        raise PipelineDefinitionError(f"{error} `--preset fast` needs no language model.") from None
+        raise PipelineDefinitionError(f"{error} {_WITHOUT_MODEL}") from None
 
 
 def language_stages(config: Config) -> list[Stage | Resource]:
