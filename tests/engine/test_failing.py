@@ -313,3 +313,18 @@ def test_an_item_in_a_thread_has_the_default_time_limit_unless_it_is_lifted(
 
     result = execute(waited, number=Items([0, 1]))
     assert ([error.item for error in result.errors], result.output["0"]) == (failed, os.getpid())
+
+
+def test_a_stage_can_terminate_a_process_that_it_forked(execute):
+    @stage(each=True)
+    def ended(number):
+        import multiprocessing
+
+        child = multiprocessing.get_context("fork").Process(target=time.sleep, args=(30,))
+        child.start()
+        time.sleep(0.1)
+        child.terminate()
+        child.join()
+        return child.exitcode
+
+    assert dict(execute(ended, number=Items({"a": 1})).output) == {"a": -signal.SIGTERM}

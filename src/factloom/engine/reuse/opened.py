@@ -65,10 +65,10 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
     path = os.path.abspath(os.fsdecode(named or "."))
     if event == "open" and arguments[2] & _WRITING:
         notes.written.add(path)
-    elif path not in notes.read and not sys._getframe(1).f_globals.get("__name__", "").startswith(
-        _CODE_READERS
-    ):
-        notes.read[path] = _stamp(path)
+    elif path not in notes.read:
+        opener = sys._getframe(1).f_globals.get("__name__", "")
+        if not opener.startswith(_CODE_READERS):
+            notes.read[path] = _stamp(path)
 
 
 @cache

@@ -28,7 +28,8 @@ def main(parent: int, progress_path: str, requests: BinaryIO, replies: BinaryIO)
     """Serve until the requests end, then release the resources."""
     die_with(parent)
     take_children_along()
-
+    if sys.platform != "win32":  # a stage's own pool of processes ends its members by this signal
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
     resources = Resources()
     with suppress(Cancelled, EOFError, BrokenPipeError):
         signal.signal(signal.SIGTERM, _cancel)
