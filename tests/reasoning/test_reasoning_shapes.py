@@ -39,7 +39,10 @@ def test_any_history_breaks_the_shapes_that_a_clean_build_breaks(new_reasoner, s
         {"shapes": shapes, "ontology": ":g a :A ; :p :b ."},
         {key: source(rng) for key in "123456"},
     )
+    kept.update(sources, **state)
     for step in range(6):
+        if rng.random() < 0.4:  # a build that is killed before it publishes, and whose edit is then undone
+            kept.update(sources | {rng.choice("123456"): source(rng)}, **state, publish=False)
         sources[rng.choice("123456")] = source(rng)
         clean = new_reasoner(str(step)).update(sources, **state)
         assert kept.update(sources, **state).conflicts() == clean.conflicts()

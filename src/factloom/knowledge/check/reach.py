@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ _NESTING = {
 }
 _COMPARING = {SH + "equals", SH + "disjoint"}
 _NO_FACTS = -1  # as a number of steps: not even the facts of the thing itself are read
+_FORWARDS, _BACKWARDS = ("s", "o"), ("o", "s")
 
 _Shape = dict[str, Term]
 
@@ -74,38 +75,40 @@ def _reads_facts_of_values(parts: _Shape) -> bool:
 @contextmanager
 def affected(draft: Draft, reach: Reach) -> Iterator[Part]:
     """Hold the table `focus` of what the draft's changes can affect, and give all that shapes read of it."""
-    followed = ", ".join(str(terms.find(draft.db, term) or 0) for term in reach.followed)
-    type_, instance, subclass = terms.numbers(draft.db, RDF + "type", WDT + "P31", RDFS + "subClassOf")
-
-    def spread(table: str, near: str, far: str) -> None:
-        for links in ("fact", "axiom"):
-            draft.db.execute(
-                f"""INSERT OR IGNORE INTO next SELECT {far} FROM {links}
-                    WHERE {near} IN {table} AND p IN ({followed})"""
-            )
-        draft.db.execute(f"INSERT OR IGNORE INTO {table} SELECT id FROM next")
-        draft.db.execute("DELETE FROM next")
-
-    ids = "(id INTEGER PRIMARY KEY)"
-    with (
-        draft.scratch("focus", ids),
-        draft.scratch("read", ids),
-        draft.scratch("typed", ids),
-        draft.scratch("next", ids),
-    ):
-        retyped = f"SELECT s FROM ({draft.changes('s, p', 'fact')}) WHERE p IN ({type_}, {instance})"
-        draft.db.execute(f"INSERT OR IGNORE INTO focus {retyped} UNION {draft.changes('term', 'entity')}")
-        spread("focus", "o", "s")
-        for column, table in (("s", "fact"), ("p", "fact"), ("term", "label")):
-            draft.db.execute(f"INSERT OR IGNORE INTO focus {draft.changes(column, table)}")
-        for _ in range(reach.steps):
-            spread("focus", "o", "s")
+    type_, subclass = terms.numbers(draft.db, RDF + "type", RDFS + "subClassOf")
+    with ExitStack() as stack:
+        for table in ("focus", "read", "typed"):
+            stack.enter_context(draft.scratch(table, "(id INTEGER PRIMARY KEY)"))
+        _find_focus(draft, reach)
         draft.db.execute("INSERT INTO read SELECT id FROM focus")
-        for _ in range(reach.steps):
-            spread("read", "s", "o")
+        _widen(draft, "read", _FORWARDS, reach)
         draft.db.execute("INSERT INTO typed SELECT id FROM read")
-        spread("typed", "s", "o")
+        _widen(draft, "typed", _FORWARDS, reach._replace(steps=1))
         triples = f"""SELECT s, p, o FROM fact WHERE s IN read
                       UNION SELECT s, p, o FROM typed CROSS JOIN fact ON s = id AND p = {type_}
                       UNION SELECT s, p, o FROM fact WHERE p = {subclass}"""
         yield Part(triples, "SELECT id AS term FROM typed", "")
+
+
+def _find_focus(draft: Draft, reach: Reach) -> None:
+    """Go back from what changed. A type is read a step further away than any other fact."""
+    type_, instance = terms.numbers(draft.db, RDF + "type", WDT + "P31")
+    retyped = f"SELECT s FROM ({draft.changes('s, p', 'fact')}) WHERE p IN ({type_}, {instance})"
+    draft.db.execute(f"INSERT OR IGNORE INTO focus {retyped} UNION {draft.changes('term', 'entity')}")
+    _widen(draft, "focus", _BACKWARDS, reach._replace(steps=1))
+    for column, table in (("s", "fact"), ("p", "fact"), ("term", "label")):
+        draft.db.execute(f"INSERT OR IGNORE INTO focus {draft.changes(column, table)}")
+    _widen(draft, "focus", _BACKWARDS, reach)
+
+
+def _widen(draft: Draft, table: str, direction: tuple[str, str], reach: Reach) -> None:
+    """Add to a table all that is within reach of what it holds."""
+    near, far = direction
+    followed = ", ".join(str(terms.find(draft.db, term) or 0) for term in reach.followed)
+    neighbours = " UNION ".join(
+        f"SELECT {far} FROM {links} WHERE {near} IN {table} AND p IN ({followed})"
+        for links in ("fact", "axiom")
+    )
+    for _ in range(reach.steps):
+        found = draft.db.execute(neighbours).fetchall()
+        draft.db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?)", found)
