@@ -18,6 +18,7 @@ FRENCH = "François Hollande est né à Rouen, où il a passé sa première enfa
         ("cp1252", "Title\n•\xa0\xa0\xa0\xa0Point one\n•\xa0\xa0\xa0\xa0Point two"),
         ("cp1252", "name,type\nNicolás,PER\nCalderón,PER\nQuito,LOC\n1948,TIME"),
         ("cp1252", "name,type\nFrédéric,PER\nParis,LOC\n1948,TIME"),
+        ("cp1252", "name\nBjörk Guðmundsdóttir\nÞórður Þórðarson"),
         ("big5", "姓名,城市\n陳大文,台北\n林美玲,iPhone手機"),
         ("shift_jis", "氏名,住所\n山田太郎,東京都\n佐藤花子,大阪府"),
         ("mac-roman", FRENCH),
@@ -37,6 +38,7 @@ def test_a_legacy_encoding_that_is_clear_is_read(encoding, text):
     [
         "name,city\nErdős,Győr".encode("cp1250"),
         "name,city\nJosé,Málaga".encode("cp437"),
+        "name,city\nAyşe Yılmaz,İstanbul".encode("cp1254"),
         ("She was born in the old town. " * 9 + "\nIts name is Варшава.").encode("cp1251"),
         "Zürich is the largest town.\n".encode() + "Málaga is by the sea.".encode("cp1252"),
     ],

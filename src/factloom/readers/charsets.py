@@ -62,12 +62,18 @@ def _likeliest(data: bytes, scores: dict[str, float]) -> str:
     best = max(scores, key=scores.__getitem__)
     text, western = data.decode(best, "replace"), data.decode(_WESTERN, "replace")
     may_be_western = text == western or scores.get(_WESTERN, -1) >= _WESTERN_LEAD * scores[best]
-    if _ONLY_SIGNS.fullmatch(western) or (may_be_western and not _NOT_WESTERN.search(western)):
+    if _ONLY_SIGNS.fullmatch(western) or (may_be_western and _reads_as_western(western)):
         return western
     for rival, score in scores.items():
         if _LEAD * score + _MARGIN >= scores[best] and data.decode(rival, "replace") != text:
             raise _unclear(data, best, rival)
     return text
+
+
+def _reads_as_western(text: str) -> bool:
+    """Turkish letters become ð, ý and þ, which Icelandic seldom has without other accents."""
+    is_turkish = re.search("[ðýþÝÞ]", text) and not re.search("[áéíóúæø]", text)
+    return not (is_turkish or _NOT_WESTERN.search(text))
 
 
 def _mixes_scripts(sample: bytes, encoding: str) -> bool:
