@@ -39,6 +39,11 @@ class Dask:
     def add_worker(self):
         return self._start("worker", self.address, "--nthreads=1", "--no-nanny")
 
+    def close(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
     def _start(self, role, *arguments):
         local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *local, *arguments]
@@ -51,9 +56,7 @@ def dask(tmp_path_factory):
     cluster = Dask(tmp_path_factory.mktemp("dask"))
     cluster.add_worker()
     yield cluster
-    for process in cluster.processes:
-        process.kill()
-        process.wait()
+    cluster.close()
 
 
 def test_retries_timeouts_and_blame_are_as_on_one_machine(dask, execute, tally):
@@ -140,3 +143,16 @@ def test_a_large_file_and_a_large_whole_input_travel_without_complaint(dask, exe
     size = stage(lambda file, table: len(file.read_bytes()) + len(table), name="size", each=True)
     result = execute(size, file=files(folder), table=os.urandom(1 << 20), options={"cluster": dask.address})
     assert result.output == {"docs/large.bin": 13 << 20}
+
+
+def test_a_run_says_that_it_waits_for_a_worker(tmp_path, workspace):
+    empty = Dask(tmp_path)
+    same = stage(lambda number: number, name="same", each=True)
+    run = Pipeline("waits", [same]).start({"number": Items([1])}, workspace=workspace, cluster=empty.address)
+    try:
+        wait_until(lambda: (record := read_status(workspace)) and record.warnings)
+        empty.add_worker()
+        assert (run.result().output, "has no worker" in run.result().warnings[0]) == ({"0": 1}, True)
+    finally:
+        run.stop()
+        empty.close()

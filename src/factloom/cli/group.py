@@ -54,6 +54,13 @@ class _Commands(click.Group):
     def get_help(self, ctx: click.Context) -> str:
         return overview()
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            error.message += " A command's options go after its name, as in `factloom facts -w kb`."
+            raise
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)

@@ -61,6 +61,8 @@ class ProgressBars:
             table.add_row(Text(plain(name)), bar, Text(describe(stage)))
         if self._record.status == "paused":
             table.add_row("", "paused", "`factloom resume` carries on")
+        if self._record.warnings:
+            table.add_row("", "warning", Text(plain(self._record.warnings[-1])))
         return table
 
 

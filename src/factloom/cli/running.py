@@ -96,8 +96,9 @@ def print_record(record: RunRecord, as_json: bool = False) -> None:
     print_problems(record)
     status = click.style(record.status, fg=_COLOURS.get(record.status), bold=True)
     meaning = " ".join(filter(None, [record.reason, MEANINGS.get(record.status)]))
-    time = f"{'for' if record.live else 'after'} {duration(record.seconds)}"
-    click.echo(f"{plain(record.pipeline)}: {status} {time}. {plain(meaning)}".rstrip())
+    click.echo(
+        f"{plain(record.pipeline)}: {status} after {duration(record.seconds)}. {plain(meaning)}".rstrip()
+    )
 
 
 def print_problems(record: RunRecord | Plan) -> None:

@@ -113,7 +113,7 @@ class Session:
                 if (address := self._options.get("cluster")) and not self._dry_run:
                     from factloom.engine.work.cluster import Cluster
 
-                    executors["cluster"] = Cluster(self._post, address)
+                    executors["cluster"] = Cluster(self._post, address, self._warn)
                 for executor in executors.values():
                     working.callback(executor.close)
                 run.store.write("INSERT OR REPLACE INTO unfinished VALUES (?, ?)", self._name, run.token)

@@ -15,8 +15,8 @@ MEANINGS = {
     "no_data": "There was no data: the input collections are empty.",
     "degraded": "Some items failed, and the rest are done. The next run tries the failed ones again.",
     "failed": "A stage failed, and those that need it were skipped.",
-    "interrupted": "The run was interrupted. Its finished work is saved, and the same command carries on.",
-    "stopped": "The run was stopped. Its finished work is saved, and the same command carries on.",
+    "interrupted": "Its finished work is saved, and the same command carries on.",
+    "stopped": "Its finished work is saved, and the same command carries on.",
 }
 
 

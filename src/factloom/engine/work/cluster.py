@@ -31,9 +31,9 @@ TASKS_PER_THREAD = 3
 class Cluster:
     """Sends a task with all that it needs, files included, so workers need no shared disk."""
 
-    def __init__(self, post: Post, address: str) -> None:
+    def __init__(self, post: Post, address: str, warn: Callable[[str], None]) -> None:
         self._post, self._address, self._client = post, address, _connect(address)
-        self._run = os.urandom(8).hex()
+        self._run, self._warn = os.urandom(8).hex(), warn
         self._jobs: dict[str, Any] = {}
         self._running: dict[Task, Any] = {}
         self._counted = self._staffed = monotonic()
@@ -110,6 +110,8 @@ class Cluster:
         with suppress(OSError):
             if threads := sum(self._client.nthreads().values()) if self._client.status == "running" else 0:
                 self.size, self._staffed = threads, monotonic()
+            elif self._running:
+                self._warn(f"The cluster at {self._address} has no worker, so the run waits for one.")
 
 
 def _connect(address: str) -> Any:
