@@ -226,3 +226,8 @@ def test_a_terminal_gets_colour_unless_it_asks_for_none(folder, build, workspace
     assert (b"\x1b[" in os.read(screen, 4096)) == (not no_color)
     os.close(screen)
     os.close(terminal)
+
+
+def test_an_option_before_its_command_is_told_where_to_go(cli):
+    refused = cli("--json", "facts")
+    assert (refused.returncode, "go after its name" in refused.stderr) == (2, True)

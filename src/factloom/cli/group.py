@@ -58,8 +58,8 @@ class _Commands(click.Group):
         try:
             return super().parse_args(ctx, args)
         except click.NoSuchOption as error:
-            error.message += " A command's options go after its name, as in `factloom facts -w kb`."
-            raise
+            advice = "A command's options go after its name, as in `factloom facts -w kb`."
+            raise click.UsageError(f"{error.format_message()} {advice}", ctx) from None
 
     def invoke(self, ctx: click.Context) -> object:
         try:
