@@ -1,5 +1,6 @@
 """Engines on small files: a first run, a run with no change, and a run after one edit."""
 
+import os
 import random
 import shutil
 import sys
@@ -42,6 +43,7 @@ def write_files(folder, count):
 
 def three_runs(environments, system, engine, scratch, total):
     def run(*allowed):
+        os.sync()  # or an engine that flushes its own file pays for what the one before it wrote
         timing = environments.run(system, f"engines/with_{engine}", scratch)
         if int(timing.printed) not in allowed:
             sys.exit(f"{engine} printed {timing.printed}, but the total is {allowed[0]}.")
