@@ -2,14 +2,13 @@
 
 import signal
 import sys
+import threading
 
 import psutil
 import pytest
 from scripts import is_gone, run, start, wait_until, write
 
-from factloom import (
-    read_status,
-)
+from factloom import Items, Pipeline, read_status, stage
 
 TICKS = """
     import os, re, sys, time
@@ -71,3 +70,21 @@ def test_the_programs_that_a_stage_started_die_with_a_killed_run(tmp_path, start
     process.kill()
     wait_until(lambda: all(map(is_gone, left)), 20)
     process.communicate()
+
+
+@pytest.mark.timeout(120)
+def test_stopping_threads_that_are_reading_saved_results_never_hangs_the_run(workspace):
+    reading = threading.Semaphore(0)
+    large = stage(lambda number: bytes(1000 + number), name="large", each=True, threads=True)
+
+    def read_for_ever(large):
+        reading.release()
+        while True:
+            sum(map(len, large.values()))
+
+    readers = [stage(read_for_ever, name=f"reader{number}", cache=False) for number in range(4)]
+    for _ in range(15):
+        run = Pipeline("reads", [large, *readers]).start({"number": Items(range(5))}, workspace=workspace)
+        assert all(reading.acquire(timeout=60) for _ in readers)
+        run.stop()
+        assert run.result().status == "stopped"

@@ -1,15 +1,16 @@
 """checkpoints.db: saved results, by the fingerprint of a stage (its *scope*) and of an item's inputs.
 
-Rows are only appended until `prune`.
+Rows are only appended until `prune`. Other threads read through connections of their own, and share no lock
+with the writer: a stage's thread can be cancelled at any instruction, and would take a lock with it.
 """
 
 from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from threading import RLock
+from threading import local
 from typing import Any, TypeVar
 
 import msgspec
@@ -32,13 +33,22 @@ ON CONFLICT (pipeline, stage, part) DO UPDATE SET value = excluded.value WHERE v
 """
 
 
+class _Lease:
+    """Closes a connection as soon as its thread, or its one query, is done with it."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def __del__(self) -> None:
+        self.db.close()
+
+
 class Reader:
     """Loads large values, in any process, and after the run is over."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._db: sqlite3.Connection | None = None
-        self._lock = RLock()
+        self._of_thread: local | None = None
 
     def load(self, number: int, digest: str) -> bytes:
         query = "SELECT value FROM blobs WHERE id = ? AND digest = ?"
@@ -53,16 +63,22 @@ class Reader:
     def rows(self, query: str, *parameters: object) -> list[Any]:
         """Run one statement."""
         with self._guarded():
-            if self._db is not None:
-                return self._db.execute(query, parameters).fetchall()
-            with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as db:
-                return db.execute(query, parameters).fetchall()
+            lease = self._lease()
+            return lease.db.execute(query, parameters).fetchall()
+
+    def _lease(self) -> _Lease:
+        """Return this thread's connection, which is kept only while a run has the file open."""
+        kept = self._of_thread or local()
+        if not hasattr(kept, "lease"):
+            uri = f"{self.path.as_uri()}?mode=rw"
+            kept.lease = _Lease(sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False))
+        lease: _Lease = kept.lease
+        return lease
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:
-            with self._lock:
-                yield
+            yield
         except sqlite3.DatabaseError as error:
             self._unseal()
             full = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -80,16 +96,22 @@ class Reader:
 
 
 class Checkpoints(Reader):
-    """The writer's view. In a dry run it commits nothing."""
+    """The writer's view, for the thread that makes it. In a dry run it commits nothing."""
 
     def __init__(self, workspace: Path, warn: Callable[[str], None], dry_run: bool = False) -> None:
         super().__init__(workspace / NAME)
         self._dry_run, self._sound = dry_run, True
-        self._hashes: FileHashes | None = None
+        self._hashes: list[FileHashes] = []
+        self._hash_chunks = 0
         self._last_ids: dict[int, int] = {}
         self._pending: list[tuple[object, ...]] = []
         with self._guarded():
-            self._db = open_to_look(self.path) if dry_run else open_to_write(self.path, warn)
+            db = open_to_look(self.path) if dry_run else open_to_write(self.path, warn)
+        self._db: sqlite3.Connection | None = db
+        self._of_thread = local()
+        self._of_thread.lease = _Lease(db)
+        if dry_run:  # it may be in memory, where no other connection would find it
+            self.hashes()
 
     def write(self, statement: str, *parameters: object) -> int:
         """Run one statement that changes the file, unless this is a dry run. Return the new row's id."""
@@ -156,34 +178,36 @@ class Checkpoints(Reader):
 
     def hashes(self) -> FileHashes:
         """Return the known hashes of files. What it learns is saved with the next commit."""
-        with self._lock:
-            if self._hashes is None:
-                chunks = self.rows("SELECT value FROM hashes ORDER BY id")
-                self._hashes = FileHashes(
-                    _merged(unpack(chunk, dict[str, tuple[Stamp, str]]) for (chunk,) in chunks)
-                )
-                if len(chunks) > MOST_HASH_CHUNKS:
-                    self.write("DELETE FROM hashes")
-                    self._hashes.learned = dict(self._hashes.known)
-            return self._hashes
+        if not self._hashes:
+            chunks = self.rows("SELECT value FROM hashes ORDER BY id")
+            known = _merged(unpack(chunk, dict[str, tuple[Stamp, str]]) for (chunk,) in chunks)
+            self._hash_chunks = len(chunks)
+            self._hashes.append(FileHashes(known))
+        return self._hashes[0]  # of two threads that loaded them at once, the first wins
 
     def commit(self) -> None:
         if self._dry_run or self._db is None:
             return
         with self._guarded():
-            if self._hashes and self._hashes.learned:
-                learned, self._hashes.learned = self._hashes.learned, {}
-                storable = {path: known for path, known in learned.copy().items() if path.isprintable()}
-                self.write("INSERT INTO hashes VALUES (NULL, ?)", pack(storable))
+            if self._hashes and self._hashes[0].learned:
+                self._save_hashes(self._hashes[0])
             if self._pending:
                 pending, self._pending = self._pending, []
                 self._db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", pending)
             self._db.commit()
 
+    def _save_hashes(self, hashes: FileHashes) -> None:
+        """Add what was learned as a chunk. Once a run finds many chunks, it makes them one."""
+        learned, hashes.learned = hashes.learned, {}
+        if self._hash_chunks > MOST_HASH_CHUNKS:
+            self.write("DELETE FROM hashes")
+            learned, self._hash_chunks = hashes.known, 0
+        storable = {path: known for path, known in learned.copy().items() if path.isprintable()}
+        self.write("INSERT INTO hashes VALUES (NULL, ?)", pack(storable))
+
     def close(self) -> None:
         """Close the file, and note its stamp so that the next run can trust it."""
-        with self._lock:
-            db, self._db = self._db, None
+        db, self._db, self._of_thread = self._db, None, None
         if db is not None:
             db.close()
         if self._sound and not self._dry_run:

@@ -34,7 +34,8 @@ def prune(workspace: StrPath) -> Pruned:
         finished = f"{_STAGES} WHERE pipeline NOT IN (SELECT pipeline FROM unfinished)"
         dropped = sum(_drop(store, _unused(store, *stage)) for stage in store.rows(finished))
         hashes = store.hashes()
-        hashes.learned = {file: known for file, known in hashes.known.items() if Path(file).exists()}
+        hashes.known = {file: known for file, known in hashes.known.items() if Path(file).exists()}
+        hashes.learned = dict(hashes.known)
         store.write("DELETE FROM hashes")
     return Pruned(dropped, max(0, before - path.stat().st_size))
 
