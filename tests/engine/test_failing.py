@@ -328,3 +328,9 @@ def test_a_stage_can_terminate_a_process_that_it_forked(execute):
         return child.exitcode
 
     assert dict(execute(ended, number=Items({"a": 1})).output) == {"a": -signal.SIGTERM}
+
+
+def test_a_stage_that_only_lifts_the_default_limit_is_told_to_raise_the_runs(execute):
+    slow = stage(lambda number: time.sleep(2), name="slow", each=True, threads=True, timeout=math.inf)
+    [error] = execute(slow, number=Items([1]), options={"timeout": 0.1}).errors
+    assert error.error.endswith("raise --timeout.")

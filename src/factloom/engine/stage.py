@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import update_wrapper
@@ -219,6 +220,11 @@ def _declared_above(function: Callable[..., Any], name: str) -> Resource | None:
 def body_of(unit: Stage | Resource) -> Callable[..., Any]:
     """Return the function that does a stage's work."""
     return unit.__wrapped__ if isinstance(unit, Wrapped) else type(unit).run
+
+
+def sets_timeout(stage: Stage) -> bool:
+    """Return whether a stage has a time limit of its own. An infinite one only lifts the default."""
+    return stage.timeout not in (None, math.inf)
 
 
 def dependencies_of(stage: Stage) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from factloom.engine import events
 from factloom.engine.run.backlog import Again
+from factloom.engine.stage import sets_timeout
 from factloom.engine.work.tasks import Fault, Item, Loss, Outcome, Reply, Task
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ class Replies:
                 self._stage.fail(item, Fault(message=loss.message + advice), strike=True)
 
     def _more_time(self) -> str:
-        option = "the stage's timeout" if self._stage.stage.timeout else "--timeout"
+        option = "the stage's timeout" if sets_timeout(self._stage.stage) else "--timeout"
         return f"If it is only slow, raise {option}."
 
     def _take_set_up_failure(self, reply: Reply) -> None:

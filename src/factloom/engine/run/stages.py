@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -23,7 +22,7 @@ from factloom.engine.run.backlog import Again, Backlog
 from factloom.engine.run.context import RunContext
 from factloom.engine.run.replies import Replies
 from factloom.engine.run.saved import SavedResults
-from factloom.engine.stage import Stage, body_of
+from factloom.engine.stage import Stage, body_of, sets_timeout
 from factloom.engine.values import Ref
 from factloom.engine.work.outputs import fault_of
 from factloom.engine.work.tasks import Fault, Item, Job, Outcome, Output, Task
@@ -173,7 +172,7 @@ class StageRun(ABC):
         )
 
     def _timeout(self) -> float | None:
-        if not self.stage.each or _sets_timeout(self.stage):
+        if not self.stage.each or sets_timeout(self.stage):
             return self.stage.timeout
         return self.run.options.get("timeout") or self.stage.timeout or ITEM_SECONDS
 
@@ -261,14 +260,9 @@ class StageRun(ABC):
 def _place_of(stage: Stage) -> Place:
     """A limit needs a process to kill, except that the timeout of an async item can cancel it."""
     is_async = inspect.iscoroutinefunction(body_of(stage))
-    if stage.memory_limit or (_sets_timeout(stage) and not (is_async and stage.each)):
+    if stage.memory_limit or (sets_timeout(stage) and not (is_async and stage.each)):
         return "processes"
     return "threads" if stage.threads or is_async or not stage.each else "processes"
-
-
-def _sets_timeout(stage: Stage) -> bool:
-    """An infinite one only lifts the default."""
-    return stage.timeout not in (None, math.inf)
 
 
 def _fate(stage: StageRun) -> str:
